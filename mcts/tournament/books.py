@@ -1,0 +1,57 @@
+"""Opening books that any game can use: one line of moves an opening."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from mcts.catalog.loading import blamed_on
+from mcts.tournament.openings import Opening, replay
+
+MAX_BOOK_BYTES = 64 * 2**20
+
+_MOVE = re.compile(r'"([^"]*)"|(\S+)')
+_MOVE_NUMBER = re.compile(r"^\d+\.+(?!\d)")
+
+
+def read_book(state: Any, path: Path) -> list[Opening]:
+    """The openings in a file, read by the game itself if it has `read_book`."""
+    if hasattr(state, "read_book"):
+        openings = [(position, tuple(moves)) for position, moves in state.read_book(path)]
+    else:
+        openings = []
+        for where, line in book_lines(path):
+            moves = split_moves(line)
+            with blamed_on(where):
+                if replay(state, moves).rewards() is not None:
+                    raise ValueError("the game is already over")
+            openings.append((None, moves))
+    if not openings:
+        raise ValueError(f"{path} holds no openings")
+    return openings
+
+
+def open_book(path: Path | str) -> TextIO:
+    """Moves are ASCII in any encoding that people use; what else the file holds is not needed."""
+    if Path(path).stat().st_size > MAX_BOOK_BYTES:
+        raise ValueError(f"{path} is larger than {MAX_BOOK_BYTES // 2**20} MB, the most that a book may be")
+    return open(path, encoding="utf-8-sig", errors="replace")
+
+
+def book_lines(path: Path | str) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank or a comment, after words that say where it is."""
+    with open_book(path) as file:
+        for number, line in enumerate(file, 1):
+            # Files joined end to end keep their byte-order marks; DOS ends a file with Ctrl-Z.
+            line = line.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "").strip()
+            if line and not line.startswith("#"):
+                yield f"{path}, line {number}", line
+
+
+def split_moves(line: str) -> tuple[str, ...]:
+    """Moves stand apart by spaces. Move numbers, a comma after a move and a closing comment are left out."""
+    words = _MOVE.findall(re.split(r"\s#\s", line)[0])
+    moves = (quoted or _MOVE_NUMBER.sub("", word).rstrip(",;") for quoted, word in words)
+    return tuple(filter(None, moves))

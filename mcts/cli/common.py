@@ -14,9 +14,11 @@ from rich.console import Console
 # Markup is off, so that names from users and files stay text. Style with `rich.text.Text`.
 console = Console(markup=False, highlight=False, emoji=False)
 error_console = Console(markup=False, highlight=False, emoji=False, stderr=True)
+FAINT = "color(244)"  # a grey that reads on dark and on light
 
 
-def _positive(seconds: float | None) -> float | None:
+def positive_time(seconds: float | None) -> float | None:
+    """Checks an option that is given in seconds."""
     if seconds is not None and not 0 < seconds < math.inf:
         raise typer.BadParameter(f"{seconds:g} is not a time above 0.")
     return seconds
@@ -30,7 +32,7 @@ Simulations = Annotated[
     int | None, typer.Option("--simulations", metavar="N", min=1, help="Simulations a move.")
 ]
 Seconds = Annotated[
-    float | None, typer.Option("--seconds", metavar="S", callback=_positive, help="Seconds a move.")
+    float | None, typer.Option("--seconds", metavar="S", callback=positive_time, help="Seconds a move.")
 ]
 Seed = Annotated[int | None, typer.Option("--seed", metavar="N", min=0, help="Makes the run repeatable.")]
 Textbook = Annotated[
@@ -62,7 +64,7 @@ def _plain(value: Any) -> Any:
 def progress_bar(description: str, total: float | None = None) -> Iterator[Callable[..., None]]:
     """A bar on standard error, if that is a terminal. It vanishes at the end.
 
-    Yields `update(advance=, completed=, total=, description=)`. With no total it only shows that work goes on.
+    Yields `update(advance=, completed=, total=, description=)`. With no total, the bar pulses.
     """
     from rich import progress
 

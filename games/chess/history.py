@@ -1,0 +1,44 @@
+"""Repetition. The history is the moves since the last one that cannot be undone, packed into integers.
+
+That keeps a state free of arrays, so that it is cheap to copy, hashable and exact. Each word holds up to five
+moves, newest lowest, seen from White's side; the first word is the newest. Zero ends the history.
+"""
+
+from games.chess.board import OTHER_SIDE, Board, relocated, turned
+
+History = tuple[int, ...]
+
+NO_HISTORY: History = (0,) * 20
+"""Room for 100 plies, at which the fifty-move rule ends the game."""
+
+
+def remembered(history: History, move: int) -> History:
+    if history[0] >> 48:
+        return (move,) + history[:-1]  # noqa: RUF005 (the compiler has no star in a tuple)
+    return (history[0] * 4096 + move,) + history[1:]  # noqa: RUF005
+
+
+def has_occurred(board: Board, turn: int, history: History, at_least: int) -> bool:
+    """Whether this position has been on the board `at_least` times before."""
+    changed, matches = 0, 0
+    for word in history:
+        if not word:
+            break
+        # Most of the time not even the same squares were occupied, which is far cheaper to see.
+        for shift in range(0, 60, 12):
+            move = word >> shift & 4095
+            changed ^= 1 << (move & 63) ^ 1 << (move >> 6)
+            matches += int(changed == 0) & int(move != 0)
+    return matches >= at_least and _count_by_undoing(board, turn, history) >= at_least
+
+
+def _count_by_undoing(board: Board, turn: int, history: History) -> int:
+    earlier, mover, count = board, turn, 0
+    for word in history:
+        while word:
+            mover ^= 1
+            move = word & 4095 ^ mover * OTHER_SIDE
+            word >>= 12
+            earlier = relocated(turned(earlier), move >> 6, move & 63)
+            count += int(mover == turn and earlier[:7] == board[:7])
+    return count

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import chess
 
-from games.chess.records import RESULTS, Line, check_position, position_text, push_move, read_games
+from games.chess.records import RESULTS, Line, position_text, push_move, read_games
 from mcts.catalog.loading import blamed_on
-from mcts.tournament.books import book_lines, split_moves
+from mcts.tournament.books import book_lines, moves_of
 from mcts.tournament.openings import Opening
 
 _COUNTERS = re.compile(r"(\d+)(?:\s+(\d+))?(?![^\s;])")
@@ -47,7 +47,6 @@ def _read_position(text: str) -> Line:
     else:
         clock, number = _operation(rest, "hmvc") or "0", _operation(rest, "fmvn") or "1"
     board = chess.Board(" ".join([*fields, clock, number]))
-    check_position(board)
     return Line((position_text(board), ()), board)
 
 
@@ -58,5 +57,5 @@ def _operation(operations: str, name: str) -> str | None:
 
 def _read_moves(text: str) -> Line:
     board = chess.Board()
-    moves = tuple(push_move(board, move) for move in split_moves(text) if move not in RESULTS)
+    moves = tuple(push_move(board, move) for move in moves_of(text) if move not in RESULTS)
     return Line((None, moves), board)

@@ -10,6 +10,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import time
 from collections.abc import Coroutine
 from typing import Any
 
@@ -18,9 +19,10 @@ import chess.engine
 
 from mcts.catalog import Clock, Forfeit
 from mcts.catalog.syntax import SWITCHES
-from mcts.tournament.processes import kill_family
+from mcts.tournament.processes import family_of, kill
 
 HANDSHAKE_SECONDS = 20.0
+POLL_SECONDS = 0.1
 GRACE_SECONDS = 1.0  # past a fallen flag, or after `quit`
 
 # The client logs each odd line of an engine. Unless the application asks for those, they stay off the screen.
@@ -53,6 +55,7 @@ class OutsideEngine:
         self._depth, self._nodes, self._timeout = depth, nodes, timeout
         self._options = {name.removeprefix("option."): value for name, value in options.items()}
         self._engine: chess.engine.SimpleEngine | None = None
+        self._family: list[Any] = []  # noted at its start, since an engine that exits leaves orphans
         self._fault: Forfeit | None = None
         self._board = chess.Board()
         self.threads = 1
@@ -126,6 +129,7 @@ class OutsideEngine:
             raise Forfeit("hang", "the program does not answer `uci`") from None
         except (chess.engine.EngineError, OSError) as error:
             raise Forfeit("crash", f"the engine did not start: {error}") from None
+        self._family = family_of(self._engine.transport.get_pid())
         try:
             declared = self._engine.options
             self._engine.configure(
@@ -149,20 +153,21 @@ class OutsideEngine:
         """The client's own calls wait for ever under a limit of nodes or depth."""
         assert self._engine
         engine = self._engine
+        give_up = time.monotonic() + seconds
         try:
-            return asyncio.run_coroutine_threadsafe(command, engine.protocol.loop).result(seconds)
-        except TimeoutError:
+            future = asyncio.run_coroutine_threadsafe(command, engine.protocol.loop)
+            # The client misses an engine's exit while a child of the engine holds its pipes.
+            while time.monotonic() < give_up and engine.transport.get_returncode() is None:
+                if concurrent.futures.wait([future], POLL_SECONDS).done:
+                    return future.result()
             fault = Forfeit(late, f"the engine did not answer within {seconds:.3g} s")
-        except (chess.engine.EngineTerminatedError, concurrent.futures.CancelledError):
-            fault = Forfeit("crash", f"the engine exited with status {engine.transport.get_returncode()}")
-        except chess.engine.EngineError as error:
+        except (RuntimeError, concurrent.futures.CancelledError) as error:  # EngineError is a RuntimeError
             fault = Forfeit("illegal", f"the engine's move is not legal: {error}")
-        except RuntimeError:  # the client's loop closed with the process
-            command.close()
-            fault = Forfeit("crash", f"the engine exited with status {engine.transport.get_returncode()}")
         except BaseException:
             self._kill()
             raise
+        if (status := engine.transport.get_returncode()) is not None:
+            fault = Forfeit("crash", f"the engine exited with status {status}")
         self._kill()
         raise fault
 
@@ -170,7 +175,8 @@ class OutsideEngine:
         if engine := self._engine:
             self._engine = None
             if engine.transport.get_returncode() is None:
-                kill_family(engine.transport.get_pid())
+                kill(family_of(engine.transport.get_pid()))
+            kill(self._family)
             with contextlib.suppress(TimeoutError):
                 engine.returncode.result(GRACE_SECONDS)
             engine.close()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import chess
 import chess.pgn
 
+from games.chess.notation import read_move, to_bitboards
 from mcts.catalog.loading import blamed_on
 from mcts.tournament.books import open_book
 from mcts.tournament.openings import Opening
@@ -20,39 +21,17 @@ RESULTS = ("*", "1-0", "0-1", "1/2-1/2")
 _COMMENTS = re.compile(r"(?P<tag>^[ \t]*\[.*)|\{[^{}]*\}|;.*|^[%#].*", re.MULTILINE)
 _FIRST_MOVE = re.compile(r"1\.(?!\.)")
 _SQUARE = re.compile(r"[a-z]\d|[A-H][1-8]\b|o-o")
-# Rights that the pieces cannot have are dropped when the position is written again.
-_HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUARE
-
-
-def check_position(board: chess.Board) -> None:
-    """python-chess accepts boards without kings and the like, which no engine need survive."""
-    if faults := board.status() & ~_HARMLESS:
-        reasons = ", ".join(str(fault.name).lower().replace("_", " ") for fault in faults)
-        raise ValueError(f"the position is not legal: {reasons}")
 
 
 def push_move(board: chess.Board, text: str) -> str:
     """Play a move given in SAN or UCI, and return its SAN."""
-    move = _parse_move(board, text)
-    san = board.san(move)
-    board.push(move)
-    return san
-
-
-def _parse_move(board: chess.Board, text: str) -> chess.Move:
-    label = f"{board.fullmove_number}{'.' if board.turn else '...'} {text}"
-    try:
-        move = board.parse_san(text.rstrip("!?"))
-    except chess.AmbiguousMoveError:
-        raise ValueError(f"{label} is ambiguous") from None
-    except ValueError:
-        raise ValueError(f"{label} is not a legal move") from None
-    if not move:
-        raise ValueError(f"{label} is a null move, which no game may hold")
-    return move
+    with blamed_on(f"move {board.fullmove_number}{'.' if board.turn else '...'} {text}"):
+        return board.san_and_push(read_move(board, text))
 
 
 def position_text(board: chess.Board) -> str | None:
+    """The FEN, or None for the usual start. Raises ValueError for a board that cannot be played from."""
+    to_bitboards(board)
     return None if (fen := board.fen()) == chess.STARTING_FEN else fen
 
 
@@ -71,9 +50,6 @@ class _MainLine(chess.pgn.BaseVisitor[Line]):
 
     def visit_board(self, board: chess.Board) -> None:
         if not board.move_stack:
-            if type(board) is not chess.Board or board.chess960:
-                raise ValueError("it is not standard chess")
-            check_position(board)
             self._board, self._position = board, position_text(board)
 
     def begin_variation(self) -> chess.pgn.SkipType:
@@ -145,7 +121,7 @@ def write_record(
     """One game as PGN. `comment` follows its last move."""
     board = chess.Board(position or chess.STARTING_FEN)
     for text in moves:
-        board.push(_parse_move(board, text))
+        push_move(board, text)
     game = chess.pgn.Game.from_board(board)
     for tag, value in {"White": names[0], "Black": names[1], **(tags or {})}.items():
         game.headers[tag] = " ".join(value.split())

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from mcts.catalog.loading import blamed_on
+from mcts.notation import split_moves
 from mcts.tournament.openings import Opening, replay
 
 MAX_BOOK_BYTES = 64 * 2**20
-
-_MOVE = re.compile(r'"([^"]*)"|(\S+)')
-_MOVE_NUMBER = re.compile(r"^\d+\.+(?!\d)")
 
 
 def read_book(state: Any, path: Path) -> list[Opening]:
@@ -23,7 +21,7 @@ def read_book(state: Any, path: Path) -> list[Opening]:
     else:
         openings = []
         for where, line in book_lines(path):
-            moves = split_moves(line)
+            moves = moves_of(line)
             with blamed_on(where):
                 if replay(state, moves).rewards() is not None:
                     raise ValueError("the game is already over")
@@ -50,8 +48,9 @@ def book_lines(path: Path | str) -> Iterator[tuple[str, str]]:
                 yield f"{path}, line {number}", line
 
 
-def split_moves(line: str) -> tuple[str, ...]:
-    """Moves stand apart by spaces. Move numbers, a comma after a move and a closing comment are left out."""
-    words = _MOVE.findall(re.split(r"\s#\s", line)[0])
-    moves = (quoted or _MOVE_NUMBER.sub("", word).rstrip(",;") for quoted, word in words)
-    return tuple(filter(None, moves))
+def moves_of(line: str) -> tuple[str, ...]:
+    """A move with spaces in it stands in double quotes. A comment may close the line."""
+    parts = re.split(r"\s#\s", line)[0].split('"')
+    return tuple(
+        move for index, part in enumerate(parts) for move in ([part] if index % 2 else split_moves(part))
+    )

@@ -76,7 +76,7 @@ def _row(record: Record) -> list[Any]:
         record.position,
         record.seed,
         record.opening,
-        " ".join(record.moves),
+        " ".join(step if isinstance(step, str) else "+".join(step) for step in record.moves),
     ]
 
 

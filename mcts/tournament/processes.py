@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterable
+
+import psutil
 
 
-def kill_family(pid: int) -> None:
-    """Engines are often started through a script, which would leave the real one running."""
-    import psutil
-
-    with contextlib.suppress(psutil.NoSuchProcess):
+def family_of(pid: int) -> list[psutil.Process]:
+    """A process's descendants, then itself. Engines are often started through a script."""
+    try:
         root = psutil.Process(pid)
-        for process in [*root.children(recursive=True), root]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+        return [*root.children(recursive=True), root]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def kill(processes: Iterable[psutil.Process]) -> None:
+    """psutil knows a process by its start time too, so one whose id has passed to another is safe."""
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
+from mcts.notation import Written
 from mcts.tournament.settings import Pairing
 
 FORFEITS = ("crash", "hang", "illegal", "time")
@@ -21,7 +22,7 @@ class Record(NamedTuple):
     position: str | None
     seed: int | None
     opening: int
-    moves: list[str]
+    moves: list[Written]
     rewards: list[float] | None
     end: str
     loser: int | None
@@ -48,7 +49,8 @@ class Record(NamedTuple):
             "position": type(record.position) in (str, type(None)),
             "seed": type(record.seed) in (int, type(None)),
             "opening": type(record.opening) is int,
-            "moves": _list_of(record.moves, {str}),
+            "moves": _list_of(record.moves, {str, list})
+            and all(_list_of(step, {str}) for step in record.moves if type(step) is list),
             "rewards": record.rewards is None or _numbers(record.rewards, players, -LARGEST),
             "end": record.end in ENDS,
             "loser": record.loser is None or (type(record.loser) is int and 0 <= record.loser < players),

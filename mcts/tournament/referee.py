@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from mcts.catalog import Clock, Forfeit, load_game, parse_agent
 from mcts.catalog.loading import describe_error
 from mcts.game import CHANCE, SIMULTANEOUS, GameError, broken_rule, random_step, seen_by, successor
+from mcts.notation import Written, write_step
 from mcts.tournament.contestant import Contestant
-from mcts.tournament.openings import Opening, start_of_round, step_text
+from mcts.tournament.openings import Opening, start_of_round
 from mcts.tournament.record import LARGEST, Record
 from mcts.tournament.settings import Pairing, Settings
 
@@ -121,7 +122,7 @@ class _Game:
         view_seed: int,
     ) -> None:
         self.state = state
-        self.moves: list[str] = []
+        self.moves: list[Written] = []
         self._seats = seats
         self._clock = Clock((clock[0],) * len(seats), clock[1]) if clock else None
         # Seeding a generator costs as much as a ply, so games without luck or secrets go without.
@@ -138,7 +139,7 @@ class _Game:
                 step = self._next_step()
             except Forfeit as forfeit:
                 return self._forfeited(self._asked, forfeit)
-            self.moves.append(step_text(self.state, step))
+            self.moves.append(write_step(self.state, step))
             self.state = successor(self.state, step)
         return _Outcome(self._checked(rewards), "rules")
 

@@ -74,7 +74,7 @@ class Tally:
             raise ValueError("its seats are not those of the schedule")
         self.stored += 1
         # Only the moves' hash is needed from here on, and a gap in the file could keep many games waiting.
-        totals.waiting[record.number] = record._replace(moves=[str(hash(tuple(record.moves)))])
+        totals.waiting[record.number] = record._replace(moves=[str(hash(str(record.moves)))])
         while totals.counted in totals.waiting and not self.verdict:
             self._count(totals, totals.waiting.pop(totals.counted))
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 from mcts.catalog.loading import describe_error
 from mcts.game import GameError
-from mcts.tournament.processes import kill_family
+from mcts.tournament.processes import family_of, kill
 from mcts.tournament.record import Record
 from mcts.tournament.referee import Job, Referee
 from mcts.tournament.settings import Settings
@@ -114,7 +114,7 @@ class Processes:
         for pipe, process in self._processes.items():
             process.join(0 if pipe in self._busy else CLOSING_SECONDS)
             if process.is_alive():
-                kill_family(process.pid)
+                kill(family_of(process.pid))
                 process.join()
 
     def _spawn(self) -> Any:
@@ -149,4 +149,4 @@ def _die_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent
     parent.join()
-    kill_family(os.getpid())
+    kill(family_of(os.getpid()))

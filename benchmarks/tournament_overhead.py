@@ -28,9 +28,7 @@ def main(games: int) -> None:
         load(folder)
         read = time.perf_counter() - began
     print(f"{report.games:,} games in {played:.1f} s, with the rules, the players and the report")
-    print(
-        f"a game: {1000 * played / games:.3f} ms ({1000 * cpu / games:.3f} ms of CPU); the goal is 0.3"
-    )
+    print(f"a game: {1000 * played / games:.3f} ms ({1000 * cpu / games:.3f} ms of CPU); the goal is 0.3")
     print(f"peak memory: {peak / 1e6:.0f} MB; the goal is at most 300 for a million games")
     print(f"reading them back: {read:.1f} s")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import concurrent.futures
 import contextlib
+import hashlib
 import logging
 import os
 import shlex
@@ -67,6 +68,11 @@ class OutsideEngine:
         self.reset()
         if self._fault:
             raise ValueError(f"{self._fault}, before any game")
+
+    def version(self) -> str:
+        """Changes when the program is rebuilt, so that a resumed tournament does not mix two engines."""
+        with open(self._command[0], "rb") as program:
+            return hashlib.file_digest(program, "sha256").hexdigest()[:16]
 
     def reset(self, seed: int | None = None) -> None:
         """Start the engine if need be, and let it clear its tables now, while no clock runs."""

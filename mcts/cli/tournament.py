@@ -86,11 +86,16 @@ def command(
 
     Example: mcts tournament connect4 uct laplace --games 200
     """
+    import logging
+
     from mcts.tournament import run
 
+    if cluster:  # Dask logs a traceback for each fault that we then report in one line
+        for name in ("distributed.client", "distributed.utils", "distributed.batched", "distributed.core"):
+            logging.getLogger(name).disabled = True
     check_outputs(plot, csv, pgn, keep=openings, folder=out)
     with (
-        _stopped_gently(),
+        _stopped_gently(out),
         _live_standings(announce=out is None) as show,
         contextlib.redirect_stdout(sys.stderr),
     ):
@@ -137,14 +142,18 @@ def _read_clock(text: str) -> tuple[float, float]:
 
 
 @contextlib.contextmanager
-def _stopped_gently() -> Iterator[None]:
+def _stopped_gently(out: Path | None) -> Iterator[None]:
     """Treat a plain `kill` as Ctrl-C, so that engines and workers are closed."""
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             stack.callback(
                 signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
             )
-        yield
+        try:
+            yield
+        except KeyboardInterrupt:
+            error_console.print("Stopped. The same command resumes." if out else "Stopped.")
+            raise
 
 
 @contextlib.contextmanager

@@ -67,9 +67,11 @@ class Cluster:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except GameError:
+            raise
+        except concurrent.futures.CancelledError:
+            raise OSError("the Dask scheduler was lost. Finished games are kept.") from None
         except Exception as error:
-            if isinstance(error, GameError):
-                raise
             raise OSError(
                 f"the cluster failed ({type(error).__name__}: {error}). Finished games are kept."
             ) from error

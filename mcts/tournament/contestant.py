@@ -9,7 +9,7 @@ from typing import Any
 
 from mcts.catalog import AgentSpec, Clock, Forfeit
 from mcts.catalog.loading import blamed_on, describe_error
-from mcts.game import SIMULTANEOUS, GameError, broken_rule, changes_in_place, choices
+from mcts.game import SIMULTANEOUS, GameError, broken_rule, changes_in_place, choices, seen_by
 from mcts.tournament.settings import Settings
 
 
@@ -18,7 +18,9 @@ class Contestant:
 
     def __init__(self, spec: AgentSpec, settings: Settings, state: Any) -> None:
         self._spec = spec
-        self._example = state
+        self._example = state.copy() if changes_in_place(state) else state
+        for seat in range(settings.players):  # the start may hold the very cards that will be played
+            self._example = seen_by(self._example, seat, seat)
         own_budget = spec.simulations is not None or spec.seconds is not None
         self._simulations = spec.simulations if own_budget else settings.simulations
         self._seconds = spec.seconds if own_budget else settings.seconds

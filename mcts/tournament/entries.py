@@ -8,14 +8,16 @@ import pickle
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from mcts.catalog import expand_sweep
 from mcts.catalog.syntax import split_name
 from mcts.tournament import sources
-from mcts.tournament.referee import Referee
+
+# Files that were named have digests already, and a script changes whenever its call to `run` does.
+_NOT_WATCHED = ("_user_", "__main__", "mcts.", "games.")
 
 
 def name_agents(texts: Iterable[str]) -> dict[str, str]:
@@ -35,15 +37,16 @@ def name_state(state: Any) -> str:
     return f"{kind.__qualname__} (start {sources.digest(re.sub(r' at 0x[0-9a-fA-F]+', '', shown))})"
 
 
-def source_digests(files: dict[str, sources.Bundle], objects: Iterable[Any]) -> dict[str, str]:
-    """For the files that were named, and the user's modules that define `objects`."""
+def source_digests(files: dict[str, sources.Bundle], objects: Mapping[str, Any]) -> dict[str, str]:
+    """What must not change within a run: the files that were named, and the code behind `objects`."""
     digests = {typed: sources.digest_of_bundle(bundle) for typed, bundle in files.items()}
-    for item in objects:
+    for name, item in objects.items():
         module = type(item).__module__
-        file = getattr(sys.modules.get(module), "__file__", None)
-        is_own = file and not module.startswith(("_", "mcts.", "games.")) and "site-packages" not in file
-        if is_own and str(file).endswith(".py"):
-            digests[module] = sources.digest_of_bundle(sources.bundle_of(Path(str(file))))
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        if callable(getattr(item, "version", None)):
+            digests[name] = str(item.version())
+        elif file.endswith(".py") and "site-packages" not in file and not module.startswith(_NOT_WATCHED):
+            digests[module] = sources.digest_of_bundle(sources.bundle_of(Path(file)))
     return digests
 
 
@@ -58,17 +61,10 @@ def can_travel(state: Any, texts: Iterable[str]) -> bool:
     return b"__main__" not in pickled and b"_user_" not in pickled
 
 
-def try_agents(referee: Referee) -> tuple[dict[str, dict[str, Any]], list[Any]]:
-    """Start every agent, so that mistakes show and compiling is done before any game.
-
-    Returns each search's techniques, as JSON would give them back, and the players.
-    """
-    techniques, players = {}, []
-    for name in referee.settings.agents:
-        players.append(player := referee.contestant(name).player)
-        if hasattr(player, "techniques"):
-            techniques[name] = json.loads(json.dumps(player.techniques(referee.state), default=_label))
-    return techniques, players
+def techniques_of(players: Mapping[str, Any], state: Any) -> dict[str, dict[str, Any]]:
+    """Each search's settings in force, as JSON would give them back."""
+    searches = {name: player for name, player in players.items() if hasattr(player, "techniques")}
+    return json.loads(json.dumps({name: s.techniques(state) for name, s in searches.items()}, default=_label))
 
 
 def _label(value: Any) -> str:

@@ -50,7 +50,7 @@ def start_of_round(
         raise ValueError(f"the game is already over after the opening {position or ''} {' '.join(moves)}")
     more: list[Written] = []
     if random_plies:
-        state, more = _play_at_random(state, random_plies, random.Random(seed))
+        state, more = _play_at_random(state, random_plies, random.Random(f"plies {seed}"))
     return Start(state, position, seed if fresh else None, [*moves, *more])
 
 

@@ -158,7 +158,7 @@ class _Game:
 
     def _ask(self, seat: int) -> Any:
         self._asked = seat
-        view = seen_by(self.state, seat, self._views.getrandbits(48)) if self._views else self.state
+        view = seen_by(self.state, seat, self._views.getrandbits(31)) if self._views else self.state
         action, took = self._seats[seat].choose(self.state, view, seat, self._clock)
         if self._clock:
             remaining = list(self._clock.remaining)

@@ -116,10 +116,12 @@ def run(
 
     with contextlib.ExitStack() as stack:
         referee = stack.enter_context(contextlib.closing(Referee(settings, state)))
-        techniques, built = entries.try_agents(referee)
+        # Starting every agent shows mistakes, and compiles, before any game is played.
+        built = {name: referee.contestant(name).player for name in named}
+        techniques = entries.techniques_of(built, state)
         texts = [*named.values(), *([game] if by_name else [])]
         files = sources.bundles(texts)
-        digests = entries.source_digests(files, [state, *built])
+        digests = entries.source_digests(files, {"the game": state, **built})
         settings = dataclasses.replace(settings, techniques=techniques, sources=digests)
 
         sent_state = None if by_name else state
@@ -127,7 +129,7 @@ def run(
             if cluster or (jobs or 1) > 1:
                 raise ValueError("other processes cannot load this game or agent; name it as file.py:Class")
             jobs = 1
-        jobs = jobs or max(1, _cores() // max(getattr(player, "threads", 1) for player in built))
+        jobs = jobs or max(1, _cores() // max(getattr(player, "threads", 1) for player in built.values()))
         del built
 
         folder = _Folder(out, stack)

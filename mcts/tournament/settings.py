@@ -83,8 +83,8 @@ class Settings:
 
     def seed_for(self, *purpose: object) -> int:
         """It depends only on the run's seed and `purpose`: not on workers, order or restarts."""
-        digest = hashlib.blake2b(ascii((self.seed, purpose)).encode(), digest_size=6).digest()
-        return int.from_bytes(digest, "big")
+        digest = hashlib.blake2b(ascii((self.seed, purpose)).encode(), digest_size=4).digest()
+        return int.from_bytes(digest, "big") >> 2  # many libraries take only what fits a 32-bit int
 
 
 def _within(name: str, value: int, least: int, most: int) -> None:

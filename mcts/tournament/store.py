@@ -115,7 +115,7 @@ def continued(folder: Path, asked: Settings) -> Settings:
     for key in (field.name for field in dataclasses.fields(Settings)):
         was, now = getattr(stored, key), getattr(asked, key)
         if key == "sources":
-            faults += [f"{name} has been edited" for name in was if now.get(name, was[name]) != was[name]]
+            faults += [f"{name} has changed" for name in was if now.get(name, was[name]) != was[name]]
         elif key == "techniques":
             faults += [
                 f"{name} searched in another way" for name in was if now.get(name, was[name]) != was[name]

@@ -111,3 +111,14 @@ def test_stockfish_at_a_path_with_spaces_beats_random_and_the_pgn_says_so(tmp_pa
         assert game.board().fullmove_number == 20
         assert game.end().board().result() == game.headers["Result"]
         assert game.headers["White" if game.headers["Result"] == "1-0" else "Black"] == engine
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a script that runs as a program")
+def test_a_rebuilt_engine_does_not_extend_a_run(tmp_path, log):
+    program, script = tmp_path / "engine", Path(__file__).with_name("fake_engine.py")
+    program.write_text(f"#!/bin/sh\nexec '{sys.executable}' '{script}' none '{log}'\n")
+    program.chmod(0o755)
+    run("chess", [f"uci:cmd={program}", "random"], games=2, jobs=1, out=tmp_path / "run")
+    program.write_text(program.read_text().replace("none", "null"))
+    with pytest.raises(ValueError, match="engine has changed"):
+        run("chess", [f"uci:cmd={program}", "random"], games=4, jobs=1, out=tmp_path / "run")

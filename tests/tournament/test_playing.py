@@ -231,3 +231,12 @@ def test_mistakes_get_one_message(cli, toy, words, message):
 def test_an_agent_with_the_wrong_signature_is_refused_before_play(toy):
     with pytest.raises(ValueError, match="simulations=None"):
         run(toy("Noughts"), [toy("NoBudget"), "random"])
+
+
+def test_an_agent_prepares_on_a_start_that_gives_nothing_away(toy, tmp_path):
+    (tmp_path / "spy.py").write_text(
+        "class Spy:\n"
+        "    def prepare(self, state): assert state.coin in (0, 1)\n"
+        "    def search(self, state, simulations, seconds): return 0\n"
+    )
+    assert run(toy("Secret:coin=7"), [f"{tmp_path}/spy.py:Spy", "random"], games=2).games == 2

@@ -101,7 +101,7 @@ def test_edited_rules_are_other_settings_but_a_comment_is_not(toy, tmp_path):
     helper.write_text(helper.read_text() + "# A remark.\n")
     again()
     helper.write_text(helper.read_text() + "LINES = LINES[:3]\n")
-    with pytest.raises(ValueError, match="has been edited"):
+    with pytest.raises(ValueError, match="has changed"):
         again()
 
 

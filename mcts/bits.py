@@ -1,6 +1,6 @@
 """Small helpers for games. Each is one or two machine instructions in compiled code."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 _Tuple = TypeVar("_Tuple", bound=tuple[object, ...])
 
@@ -47,3 +47,13 @@ def with_item(items: _Tuple, index: int, value: object) -> _Tuple:
     changed = list(items)
     changed[index] = value
     return tuple(changed)  # type: ignore[return-value]
+
+
+def scratch(length: int) -> Any:
+    """Room for `length` integers, to be written before it is read and not to be returned.
+
+    In compiled code it is on the stack, and costs nothing; `length` must be a constant.
+    """
+    import numpy
+
+    return numpy.zeros(length, numpy.int64)

@@ -14,6 +14,10 @@ SIMULTANEOUS = -2
 """What `player()` returns where all players choose at once."""
 
 
+MOST_PLAYERS = 64
+MOST_MOVES = 65_535
+
+
 class GameError(Exception):
     """A game broke a rule of the interface, or cannot be compiled."""
 

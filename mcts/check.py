@@ -1,0 +1,89 @@
+"""Plays random games and names the rule that a game breaks."""
+
+import random
+import time
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mcts import conformance, game
+from mcts.agent import Agent
+from mcts.core import both_ways, compiled_game
+from mcts.game import broken_rule
+from mcts.settings import TEXTBOOK, Settings, make_plan
+
+_MOST_PLIES = 2000
+_MOST_KEYS = 100_000
+_PLIES_AFTER_EQUAL_KEYS = 10
+
+
+class Report(NamedTuple):
+    """What was checked."""
+
+    games: int
+    states: int
+    compiled: bool
+
+
+def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0) -> Report:
+    """Check up to `games` random games from `state`, for about `seconds`. Raises GameError at a fault."""
+    plan = make_plan(Settings(), state)
+    conformance.check_state(state)
+    if state.rewards() is not None:
+        raise ValueError("the game is over at this state, so there is nothing to check")
+    rng, deadline = random.Random(seed), time.perf_counter() + seconds
+    by_key: dict[Any, Any] = {}
+    played = states = 0
+    while not played or (played < games and time.perf_counter() < deadline):
+        start = game.seen_by(state, rng.randrange(plan.rules.players), rng.getrandbits(32))
+        conformance.check_repeatable(start, rng, deadline, _MOST_PLIES)
+        for seen, _ in islice(conformance.random_game(start, rng), _MOST_PLIES):
+            states += 1
+            if plan.rules.hidden:
+                _check_deal(seen, rng)
+            elif plan.rules.key:
+                _check_key(seen, by_key, rng)
+            if time.perf_counter() > deadline + seconds:
+                break
+        played += 1
+    if plan.compiled:
+        samples = both_ways.sample_games(state, games, seconds / 4, seed)
+        for rules in (plan.rules, make_plan(Settings(**TEXTBOOK), state).rules):
+            both_ways.compare(compiled_game.load(state, rules), rules, samples)
+    while state.rewards() is None and state.player() == game.CHANCE:
+        state = game.successor(state, game.random_step(state, rng))
+    if state.rewards() is None:
+        Agent(seed=seed).search(state, 2000, min(seconds, 0.2), player=max(state.player(), 0))
+    return Report(played, states, plan.compiled)
+
+
+def _check_key(state: Any, by_key: dict[Any, Any], rng: random.Random) -> None:
+    if state.rewards() is not None:
+        return
+    first = other = by_key.get(state.key())
+    if other is None:
+        if len(by_key) < _MOST_KEYS:
+            by_key[state.key()] = state
+        return
+    ours = state
+    for _ in range(_PLIES_AFTER_EQUAL_KEYS):
+        if conformance.surface(ours) != conformance.surface(other):
+            rule = f"key() must be equal only where the same moves lead to the same future, but not so from {first!r}."
+            raise broken_rule(state, rule)
+        if ours.rewards() is not None:
+            return
+        step = game.random_step(ours, rng)
+        ours, other = game.successor(ours, step), game.successor(other, step)
+
+
+def _check_deal(state: Any, rng: random.Random) -> None:
+    if state.rewards() is not None or (mover := state.player()) < 0:
+        return
+    seed = rng.getrandbits(32)
+    dealt = state.determinize(mover, seed)
+    if conformance.surface(dealt) != conformance.surface(state):
+        raise broken_rule(state, "determinize() must keep the mover and the mover's moves as they are.")
+    if (
+        conformance.has_method(state, "information_key")
+        and dealt.information_key() != state.information_key()
+    ):
+        raise broken_rule(state, "information_key() must not depend on what is hidden from the mover.")

@@ -1,0 +1,135 @@
+"""Makes a kernel of a policy: it shows the policy each arm, then takes the best or samples one."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from mcts.core import rng
+from mcts.core.records import CHOOSE, REMEMBER, Choice
+from mcts.core.tree import to_unit
+from mcts.native.machine import FAILED, load_state
+from mcts.policies.arm import Arm, Pull
+
+NO_HINTS, RAVE_HINTS, MINIMAX_HINTS = range(3)
+
+_TABLE_SIZE = 4096
+_LOG = [math.log(max(n, 1)) for n in range(_TABLE_SIZE)]
+_INVERSE_ROOT = [1 / math.sqrt(max(n, 1)) for n in range(_TABLE_SIZE)]
+
+
+def _log(n: int) -> float:
+    return _LOG[n] if n < _TABLE_SIZE else math.log(n)
+
+
+def _inverse_root(n: int) -> float:
+    return _INVERSE_ROOT[n] if n < _TABLE_SIZE else 1 / math.sqrt(n)
+
+
+def _pick_among_ties(choice: Choice, ties: int) -> int:
+    return choice.ties[rng.below(choice.rng[0], ties)] if ties else FAILED
+
+
+def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
+    """The kernel for a policy class. It answers CHOOSE with the slot of the arm to pull."""
+    samples = hasattr(cls, "log_weight")
+    rate = cls.log_weight if samples else cls.score
+    remembers = hasattr(cls, "remember")
+    rave, minimax = hints == RAVE_HINTS, hints == MINIMAX_HINTS
+    sweeps = getattr(cls, "tries_each_arm_first", True) and not samples and not rave
+
+    def arm_at(choice: Choice, slot: int, log_t: float) -> Arm:
+        tree, t, k = choice.tree[0], choice.t, choice.count
+        edge, node = tree.edges[slot], tree.nodes[choice.first - 1]
+        visits = edge.visits
+        mean = to_unit(tree, edge.total / max(visits, 1)) if visits else 0.5
+        if rave:
+            # The schedule of Gelly and Silver (2011). The hint counts as the first visit.
+            seen = tree.hint_visits[slot]
+            trust = seen / (visits + seen + choice.hint_weight * visits * seen + 1e-9)
+            mean += trust * (tree.hints[slot] - mean)
+            visits, t = visits + 1, t + k
+        if minimax and visits:
+            mean += choice.hint_weight * (tree.hints[slot] - mean)
+        return Arm(
+            mean,
+            max(visits, 1) if sweeps else visits,
+            t,
+            k,
+            log_t,
+            _inverse_root(visits),
+            tree.priors[slot] if tree.has_priors else 1 / k,
+            tree.memories[slot] if remembers else 0.0,
+            to_unit(tree, node.total / node.visits) if node.visits else 0.5,
+            choice.depth,
+            choice.rng[0],
+        )
+
+    def rate_arms(choice: Choice, policy: Any) -> float:
+        """Fills `scores`, and returns the greatest."""
+        best = -math.inf
+        log_t = _log(choice.t + choice.count if rave else choice.t)
+        for arm in range(choice.count):
+            slot = choice.first + choice.offsets[arm]
+            score = rate(policy, arm_at(choice, slot, log_t))
+            if sweeps:
+                score = score if choice.tree[0].edges[slot].visits else math.inf
+            choice.scores[arm] = score
+            best = score if score > best else best
+        return best
+
+    def weigh_arms(choice: Choice, policy: Any) -> float:
+        """Fills `scores` with weights, and returns their sum."""
+        best, total = rate_arms(choice, policy), 0.0
+        for arm in range(choice.count):
+            choice.scores[arm] = math.exp(choice.scores[arm] - best)
+            total += choice.scores[arm]
+        return total
+
+    def sample(choice: Choice, policy: Any) -> int:
+        total = weigh_arms(choice, policy)
+        if not total >= 1:
+            return FAILED
+        target, running, chosen = rng.uniform(choice.rng[0]) * total, 0.0, 0
+        for arm in range(choice.count - 1):
+            running += choice.scores[arm]
+            chosen += running <= target
+        choice.probability = choice.scores[chosen] / total
+        return choice.first + choice.offsets[chosen]
+
+    def take_best(choice: Choice, policy: Any) -> int:
+        # Candidates are gathered without a branch, which the processor could not predict.
+        ties = 0
+        if sweeps and choice.t < choice.count:
+            for arm in range(choice.count):
+                slot = choice.first + choice.offsets[arm]
+                choice.ties[ties] = slot
+                ties += choice.tree[0].edges[slot].visits == 0
+            return _pick_among_ties(choice, ties)
+        best = rate_arms(choice, policy)
+        for arm in range(choice.count):
+            choice.ties[ties] = choice.first + choice.offsets[arm]
+            ties += choice.scores[arm] == best
+        return _pick_among_ties(choice, ties)
+
+    def explain(choice: Choice, policy: Any) -> None:
+        """Fills `scores` with each arm's probability, or its bias."""
+        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy)
+        for arm in range(choice.count):
+            if samples:
+                choice.scores[arm] /= total
+            else:
+                choice.scores[arm] -= arm_at(choice, choice.first + choice.offsets[arm], 0.0).mean
+
+    def kernel(choice: Choice, request: int) -> int:
+        policy = load_state(choice.settings, cls)
+        if request == CHOOSE:
+            return sample(choice, policy) if samples else take_best(choice, policy)
+        if request != REMEMBER:
+            explain(choice, policy)
+        elif remembers:
+            memories = choice.tree[0].memories
+            pull = Pull(choice.reward, memories[choice.first], choice.probability, choice.t, choice.count)
+            memories[choice.first] = policy.remember(pull)
+        return 0
+
+    return kernel

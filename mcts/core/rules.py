@@ -1,0 +1,27 @@
+"""Which of the optional hooks a search uses. Compiled code is specialised to these."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Rules(NamedTuple):
+    """A game's abilities, less those that the agent has switched off."""
+
+    players: int
+    takes_turns: bool
+    has_chance: bool
+    has_joint_moves: bool
+    in_place: bool
+    hidden: bool
+    picks_at_random: bool
+    """Playouts use `random_action`."""
+    decisive: bool
+    """Playouts use `winning_action`."""
+    foresees_wins: bool
+    """A leaf with a `winning_action` counts as finished."""
+    records_movers: bool
+    key: Callable[[Any], int] | None
+    evaluate: Callable[[Any], Any] | None
+    priors: Callable[[Any], Any] | None
+    fingerprints: bool
+    """Nodes get a hash of their state, for finding them again at the next move."""

@@ -1,0 +1,144 @@
+"""Makes a kernel of a compiled game: it plays the trail, then lists the moves or finds the rewards."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mcts.bits import mix
+from mcts.core import records as r
+from mcts.core import rng
+from mcts.core.playout import Dice, make_playout
+from mcts.core.records import Desk
+from mcts.core.rules import Rules
+from mcts.game import CHANCE, SIMULTANEOUS
+from mcts.native.machine import (
+    FAILED,
+    as_tuple,
+    digest,
+    fill,
+    keep_state,
+    kept_state,
+    load_state,
+    nanoseconds,
+    present,
+)
+
+FINGERPRINT = 100
+"""A request for the hash of the state at the trail's end, to compare it with Python's."""
+
+
+def _pick(desk: Desk, moves: Any, state: Any) -> int:
+    if not moves.count:
+        raise IndexError
+    return rng.below(desk.rng, moves.count)
+
+
+def _draw(desk: Desk) -> int:
+    return rng.draw(desk.rng)
+
+
+def _roll(desk: Desk, outcomes: Any, state: Any) -> int:
+    if not outcomes.count:
+        raise IndexError
+    left, at = rng.uniform(desk.rng), 0
+    while at + 1 < outcomes.count and left >= outcomes.weights[at]:
+        left -= outcomes.weights[at]
+        at += 1
+    return outcomes.items[at]
+
+
+def _is_late(desk: Desk) -> bool:
+    return desk.deadline != 0 and nanoseconds(desk.clock) >= desk.deadline
+
+
+def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
+    """The kernel for a game class."""
+    players, takes_turns, has_chance, has_joint_moves, in_place, hidden = rules[:6]
+    foresees_wins, fingerprints = rules.foresees_wins, rules.fingerprints
+    key, evaluate, priors = rules.key, rules.evaluate, rules.priors
+    has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
+    playout = None if evaluates else make_playout(rules, Dice(_pick, _draw, _roll, _is_late, 64))
+
+    def advance(state: Any, action: int) -> Any:
+        if in_place:
+            state.apply(action)
+            return state
+        return state.play(action)
+
+    def follow_trail(desk: Desk) -> Any:
+        trail, at = desk.trail, desk.reached
+        if at >= 0:
+            state = kept_state(desk.slot, cls)
+        else:
+            state, at = load_state(desk.root, cls), 0
+            if hidden:
+                desk.deal = rng.draw(desk.rng) >> 30
+                state = state.determinize(desk.searcher, desk.deal)
+            if in_place:
+                state = state.copy()
+        depth = trail.count
+        while at < depth:
+            if has_joint_moves and state.player() == SIMULTANEOUS:
+                at = trail.count = at + players
+                state = state.play_joint(as_tuple(trail, players))
+            elif takes_turns:
+                state = advance(state, trail.items[at])
+                at += 1
+            else:
+                raise ValueError
+        trail.count = desk.reached = depth
+        return state
+
+    def report(desk: Desk, rewards: Any, answer: int) -> int:
+        if len(rewards) != players:
+            return FAILED
+        for player, reward in enumerate(rewards):
+            desk.rewards[player] = reward
+        return answer
+
+    def list_moves(state: Any, desk: Desk) -> None:
+        desk.moves.count = 0
+        if has_chance and desk.player == CHANCE:
+            fill(desk.moves, state.chance_outcomes())
+        elif has_joint_moves and desk.player == SIMULTANEOUS:
+            fill(desk.moves, state.legal_actions_for(desk.seat))
+        elif takes_turns and desk.player >= 0:
+            if has_priors:
+                fill(desk.moves, priors(state))  # type: ignore[misc]
+            else:
+                fill(desk.moves, state.legal_actions())
+
+    def find_value(state: Any, desk: Desk) -> int:
+        if foresees_wins and desk.player >= 0 and (winning := state.winning_action()) is not None:
+            desk.plies = 1
+            desk.trail.append((present(winning), desk.player))
+            return report(desk, present(advance(state, present(winning)).rewards()), r.FINISHED)
+        if evaluates:
+            return report(desk, evaluate(state), r.EVALUATED)  # type: ignore[misc]
+        rewards = playout(state, desk)[1]  # type: ignore[misc]
+        return r.CUT if rewards is None else report(desk, present(rewards), r.PLAYED_OUT)
+
+    def kernel(desk: Desk, request: int) -> int:
+        if request == r.PARK:  # lets go of the arrays of the state that was kept
+            keep_state(desk.slot, load_state(desk.root, cls))
+            return r.ONGOING
+        moved = desk.reached != desk.trail.count
+        state = follow_trail(desk)
+        if request == FINGERPRINT:
+            desk.key = digest(state)
+            return r.ONGOING
+        desk.plies = 0
+        if moved and (rewards := state.rewards()) is not None:
+            return report(desk, present(rewards), r.FINISHED)
+        desk.player = state.player()
+        if request == r.VALUE:
+            return find_value(state, desk)
+        keep_state(desk.slot, state)
+        if has_key:
+            desk.key = mix(key(state)) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]
+        elif fingerprints:
+            desk.key = mix(digest(state))
+        if request == r.LIST:
+            list_moves(state, desk)
+        return r.ONGOING
+
+    return kernel

@@ -1,0 +1,77 @@
+"""Turns a failure inside Numba into a message about the user's line."""
+
+import linecache
+import os
+import re
+from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
+
+from mcts.game import GameError
+
+_OUR_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("native", "core"))
+_GENERAL_ADVICE = (
+    "Compiled code works on numbers, tuples, lists of numbers and NumPy arrays: write this line with those."
+)
+_ADVICE = (
+    (r"SEND|YIELD_FROM", "Write `for item in ...: yield item` in place of `yield from`."),
+    (r"IMPORT_NAME", "Move the import to the top of the file."),
+    (r"STORE_GLOBAL", "Compiled code cannot change a global: keep that value in a field."),
+    (
+        r"Untyped global|non-precise type",
+        "Make that constant a number, or a tuple, list or array of numbers.",
+    ),
+    (r"Can't unify return|Cannot unify", "A variable or result must have the same type on every branch."),
+    (r"setitem\(.*Tuple", "A tuple cannot be changed: use `mcts.with_item(items, index, value)`."),
+    (r"setitem\(readonly", "Constants are read-only in compiled code: change a `.copy()`."),
+    (r"getitem\(Tuple", "Only a tuple whose items have one type can be indexed by a variable."),
+    (r"append.*(unicode|Tuple|float)|actions must", "The actions of a compiled game are integers."),
+    (r"make_function|closure|key=", "Write a `for` loop in place of passing a function."),
+)
+
+
+class Failure(NamedTuple):
+    reason: str
+    file: str
+    line: int
+
+
+def describe(error: Any, function: Any) -> Failure:
+    """What went wrong in compiling `function`, and on which of its lines."""
+    code = function.__code__
+    lines = {line for *_, line in _all_lines(code)}
+    named = re.findall(re.escape(os.path.basename(code.co_filename)) + r'(?:", line | \()(\d+)', str(error))
+    candidates = [getattr(getattr(error, "loc", None), "line", None), *map(int, named)]
+    line = next((line for line in candidates if line and line in lines), code.co_firstlineno)
+    return Failure(_reason(str(error)), code.co_filename, line)
+
+
+def _all_lines(code: CodeType) -> list[tuple[int, int, int | None]]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [*code.co_lines(), *(line for constant in inner for line in _all_lines(constant))]
+
+
+def explain(failures: list[Failure]) -> GameError:
+    """The error to raise. `failures` runs from the innermost function outwards."""
+    reason = failures[0].reason
+    _, file, line = next((failure for failure in failures if _is_users(failure.file)), failures[0])
+    advice = next((text for pattern, text in _ADVICE if re.search(pattern, reason)), _GENERAL_ADVICE)
+    source = linecache.getline(file, line).strip()
+    return GameError(
+        f'@mcts.compiled cannot compile File "{file}", line {line}\n'
+        + (f"    {source}\n" if source else "")
+        + f"{reason}\n{advice}\nWithout @mcts.compiled, any Python works, at Python's speed."
+    )
+
+
+def _is_users(file: str) -> bool:
+    return not file.startswith(_OUR_FOLDERS) and file != "<forwarder>"
+
+
+def _reason(message: str) -> str:
+    message = re.sub(r"\x1b\[\d*m", "", message)
+    if call := re.search(r">>> (.*)", message):
+        inner = re.search(r"TypingError: (?!Failed|No impl)(.*)", message)
+        return inner[1] if inner else f"Not supported: {call[1]}"
+    lines = (line.strip() for line in message.splitlines())
+    return next((line for line in lines if line and not line.startswith("Failed in nopython")), message)

@@ -1,0 +1,342 @@
+"""The machine code for the helpers of `mcts.bits` and `machine.py`."""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, errors, types
+from numba.cpython.listobj import ListInstance
+from numba.extending import intrinsic
+
+from mcts import bits
+from mcts.native import machine
+from mcts.native.cache import target_features
+from mcts.native.records import WORD
+
+OVERLOADED: set[Callable[..., Any]] = set()
+"""Functions whose compiled form is a Numba overload."""
+
+_LARGEST_SELECTED_TUPLE = 12
+_MULTIPLIER = 0x9E3779B97F4A7C15
+
+
+def spill(builder: Any, value: Any) -> Any:
+    """The address of a copy of `value` on the stack."""
+    with builder.goto_entry_block():
+        slot = builder.alloca(value.type)
+    builder.store(value, slot)
+    return slot
+
+
+def checked_index(context: Any, builder: Any, index: Any, length: int) -> Any:
+    """An index as Python takes it: from the end if negative, an error if out of range."""
+    index = builder.select(builder.icmp_signed("<", index, WORD(0)), builder.add(index, WORD(length)), index)
+    with builder.if_then(builder.icmp_unsigned(">=", index, WORD(length)), likely=False):
+        context.call_conv.return_user_exc(builder, IndexError, ())
+    return index
+
+
+def make_array(context: Any, builder: Any, array_type: Any, data: Any, shape: list[Any]) -> Any:
+    """A C-ordered array over memory that it does not own."""
+    array = context.make_array(array_type)(context, builder)
+    size = WORD(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))
+    strides = [size]
+    for extent in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], extent))
+    data = builder.bitcast(data, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+    return array._getvalue()
+
+
+def _on_bits(operation: Callable[[Any, Any], Any]) -> Any:
+    def typed(typing: Any, value: Any) -> Any:
+        if not isinstance(value, types.Integer):
+            return None
+        return types.int64(types.uint64), lambda context, builder, _, given: operation(builder, given[0])
+
+    return intrinsic(typed)
+
+
+_signed = _on_bits(lambda builder, value: value)
+bit_count = _on_bits(lambda builder, value: builder.ctpop(value))
+lowest_bit = _on_bits(lambda builder, value: builder.cttz(value, cgutils.false_bit))
+highest_bit = _on_bits(lambda builder, value: builder.sub(WORD(63), builder.ctlz(value, cgutils.false_bit)))
+
+
+@intrinsic
+def _deposited_bit(typing: Any, value: Any, n: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        deposit_type = ir.FunctionType(WORD, [WORD, WORD])
+        deposit = cgutils.get_or_insert_function(builder.module, deposit_type, "llvm.x86.bmi.pdep.64")
+        in_range = builder.icmp_unsigned("<", given[1], WORD(64))
+        chosen = builder.select(in_range, builder.shl(WORD(1), given[1]), WORD(0))
+        return builder.cttz(builder.call(deposit, [chosen, given[0]]), cgutils.false_bit)
+
+    return types.int64(types.uint64, types.int64), generate
+
+
+@intrinsic
+def _with_item(typing: Any, items: Any, index: Any, value: Any) -> Any:
+    if not isinstance(items, types.UniTuple):
+        raise errors.TypingError("with_item needs a tuple whose items have one type")
+    result = types.UniTuple(typing.unify_pairs(items.dtype, value) or items.dtype, len(items))
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        changed, at = given[0], checked_index(context, builder, given[1], len(items))
+        if len(items) <= _LARGEST_SELECTED_TUPLE:
+            for position, old in enumerate(cgutils.unpack_tuple(builder, changed)):
+                new = builder.select(builder.icmp_signed("==", at, WORD(position)), given[2], old)
+                changed = builder.insert_value(changed, new, position)
+        else:
+            slot = spill(builder, changed)
+            builder.store(given[2], builder.gep(slot, [WORD(0), at], inbounds=True))
+            changed = builder.load(slot)
+        context.nrt.incref(builder, result, changed)
+        return changed
+
+    return result(result, types.int64, result.dtype), generate
+
+
+@intrinsic(prefer_literal=True)
+def _scratch(typing: Any, length: Any) -> Any:
+    if not isinstance(length, types.IntegerLiteral):
+        raise errors.TypingError("the length of scratch() must be a constant")
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        with builder.goto_entry_block():
+            data = builder.alloca(ir.ArrayType(WORD, length.literal_value))
+        return make_array(context, builder, signature.return_type, data, [WORD(length.literal_value)])
+
+    return types.int64[::1](length), generate
+
+
+@intrinsic(prefer_literal=True)
+def _as_tuple(typing: Any, buffer: Any, length: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        items = context.get_getattr(buffer, "items")(context, builder, buffer, given[0], "items")
+        filled = context.get_getattr(buffer, "count")(context, builder, buffer, given[0], "count")
+        end = builder.gep(builder.bitcast(items, WORD.as_pointer()), [filled])
+        values = [builder.load(builder.gep(end, [WORD(at)])) for at in range(-length.literal_value, 0)]
+        return context.make_tuple(builder, signature.return_type, values)
+
+    return types.UniTuple(types.int64, length.literal_value)(buffer, length), generate
+
+
+@intrinsic
+def _call_kernel(typing: Any, address: Any, record: Any, argument: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        kernel_type = ir.FunctionType(WORD, [cgutils.voidptr_t, WORD])
+        return builder.call(builder.inttoptr(given[0], kernel_type.as_pointer()), given[1:])
+
+    return types.int64(types.int64, record, types.int64), generate
+
+
+@intrinsic
+def _call_python(typing: Any, function_id: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        python = context.get_python_api(builder)
+        arguments = [python.long_from_longlong(value) for value in given[1:]]
+        returned = python.call_function_objargs(builder.inttoptr(given[0], python.pyobj), arguments)
+        for argument in arguments:
+            python.decref(argument)
+        answer = spill(builder, WORD(machine.FAILED))
+        with builder.if_then(cgutils.is_not_null(builder, returned), likely=True):
+            builder.store(python.long_as_longlong(returned), answer)
+            python.decref(returned)
+        return builder.load(answer)
+
+    return types.int64(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def _exchange(typing: Any, flags: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.atomic_rmw("xchg", builder.bitcast(given[0], WORD.as_pointer()), given[1], "acq_rel")
+
+    return types.int64(flags, types.int64), generate
+
+
+@intrinsic
+def _present(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        if value == types.none:
+            with builder.if_then(cgutils.true_bit):
+                context.call_conv.return_user_exc(builder, TypeError, ())
+            return context.get_constant_null(signature.return_type)
+        context.nrt.incref(builder, signature.return_type, given[0])
+        return given[0]
+
+    if value == types.none:  # of a game that never ends
+        return types.UniTuple(types.float64, 1)(value), generate
+    inner = getattr(value, "type", value)
+    return inner(inner), generate
+
+
+@intrinsic
+def _neighbour(typing: Any, record: Any, distance: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.gep(given[0], [builder.mul(given[1], WORD(ctypes.sizeof(record.cls)))])
+
+    return record(record, types.int64), generate
+
+
+@intrinsic
+def _keep_state(typing: Any, slot: Any, state: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        address = builder.bitcast(given[0], given[1].type.as_pointer())
+        context.nrt.incref(builder, state, given[1])
+        context.nrt.decref(builder, state, builder.load(address))
+        builder.store(given[1], address)
+
+    return types.void(slot, state), generate
+
+
+def _digest_into(context: Any, builder: Any, hashed: Any, value_type: Any, value: Any) -> Any:
+    if isinstance(value_type, types.BaseTuple):
+        for item_type, item in zip(
+            value_type, cgutils.unpack_tuple(builder, value, len(value_type)), strict=True
+        ):
+            hashed = _digest_into(context, builder, hashed, item_type, item)
+        return hashed
+    if isinstance(value_type, types.Array):
+        array, total = context.make_array(value_type)(context, builder, value), spill(builder, hashed)
+        with cgutils.for_range(builder, array.nitems) as loop:
+            item = context.unpack_value(builder, value_type.dtype, builder.gep(array.data, [loop.index]))
+            builder.store(_digest_into(context, builder, builder.load(total), value_type.dtype, item), total)
+        return builder.load(total)
+    if isinstance(value_type, types.Float):
+        word = builder.bitcast(context.cast(builder, value, value_type, types.float64), WORD)
+    else:
+        word = context.cast(builder, value, value_type, types.int64)
+    product = builder.mul(builder.xor(hashed, word), WORD(_MULTIPLIER))
+    return builder.add(builder.xor(product, builder.lshr(product, WORD(29))), WORD(1))
+
+
+@intrinsic
+def _digest(typing: Any, state: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return _digest_into(context, builder, WORD(_MULTIPLIER), state, given[0])
+
+    return types.int64(state), generate
+
+
+def _load(context: Any, builder: Any, value_type: Any, words: Iterator[Any]) -> Any:
+    if isinstance(value_type, types.BaseTuple):
+        return context.make_tuple(
+            builder, value_type, [_load(context, builder, t, words) for t in value_type]
+        )
+    if isinstance(value_type, types.Array):
+        data = builder.inttoptr(next(words), cgutils.voidptr_t)
+        return make_array(context, builder, value_type, data, [next(words) for _ in range(value_type.ndim)])
+    if isinstance(value_type, types.Float):
+        return builder.bitcast(next(words), ir.DoubleType())
+    return context.cast(builder, next(words), types.int64, value_type)
+
+
+def _fits(typing: Any, given: Any, wanted: Any) -> bool:
+    if isinstance(wanted, types.Array):
+        return isinstance(given, types.Array) and given.ndim == wanted.ndim
+    if isinstance(wanted, types.UniTuple) and isinstance(given, types.List | types.Array):
+        return getattr(given, "ndim", 1) == 1 and _fits(typing, given.dtype, wanted.dtype)
+    if isinstance(wanted, types.BaseTuple):
+        same_length = isinstance(given, types.BaseTuple) and len(given) == len(wanted)
+        return same_length and all(_fits(typing, *pair) for pair in zip(given, wanted, strict=True))
+    return isinstance(given, types.Number | types.Boolean)
+
+
+def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    """A new reference to `value` as a field of type `wanted`."""
+    if isinstance(wanted, types.Array) and given != wanted:
+        dtype = wanted.dtype
+        copy = wanted(given)
+        return context.compile_internal(
+            builder, lambda a: np.ascontiguousarray(a).astype(dtype), copy, [value]
+        )
+    if isinstance(wanted, types.BaseTuple) and given != wanted:
+        items = _items(context, builder, value, given, len(wanted))
+        sources = given if isinstance(given, types.BaseTuple) else [given.dtype] * len(wanted)
+        fields = [_convert(context, builder, *triple) for triple in zip(items, sources, wanted, strict=True)]
+        return context.make_tuple(builder, wanted, fields)
+    context.nrt.incref(builder, given, value)
+    return context.cast(builder, value, given, wanted)
+
+
+def _items(context: Any, builder: Any, value: Any, given: Any, length: int) -> list[Any]:
+    if isinstance(given, types.BaseTuple):
+        return cgutils.unpack_tuple(builder, value, length)
+    if isinstance(given, types.List):
+        source = ListInstance(context, builder, given, value)
+        size, read = source.size, source.getitem
+    else:
+        array = context.make_array(given)(context, builder, value)
+        size = array.nitems
+
+        def read(at: Any) -> Any:
+            address = cgutils.get_item_pointer(context, builder, given, array, [at])
+            return context.unpack_value(builder, given.dtype, address)
+
+    with builder.if_then(builder.icmp_signed("!=", size, WORD(length)), likely=False):
+        context.call_conv.return_user_exc(builder, ValueError, ())
+    return [read(WORD(at)) for at in range(length)]
+
+
+class Intrinsics:
+    """The intrinsics of one compile; some need the types of its classes."""
+
+    def __init__(self, class_types: dict[Any, Any]) -> None:
+        @intrinsic
+        def construct(typing: Any, cls: Any, values: Any) -> Any:
+            cls, given = cls.instance_class, [types.unliteral(value) for value in values]
+            result = class_types.get(cls) or types.BaseTuple.from_types(given, cls)
+            for field, source, wanted in zip(cls._fields, given, result, strict=True):
+                if source != wanted and not _fits(typing, source, wanted):
+                    raise errors.TypingError(f"field `{field}` holds {wanted}, but is given {source}")
+
+            def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+                return _convert(context, builder, arguments[1], values, result)
+
+            return result(types.NamedTupleClass(cls), values), generate
+
+        @intrinsic
+        def load_state(typing: Any, words: Any, cls: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+                start = builder.bitcast(given[0], WORD.as_pointer())
+                stream = (builder.load(builder.gep(start, [WORD(at)])) for at in count())
+                return _load(context, builder, signature.return_type, stream)
+
+            return class_types[cls.instance_class](words, cls), generate
+
+        @intrinsic
+        def kept_state(typing: Any, slot: Any, cls: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+                state_type = context.get_value_type(signature.return_type)
+                state = builder.load(builder.bitcast(given[0], state_type.as_pointer()))
+                context.nrt.incref(builder, signature.return_type, state)
+                return state
+
+            return class_types[cls.instance_class](slot, cls), generate
+
+        self.construct = construct
+        self.table: dict[Any, Any] = {stub: stub for stub in OVERLOADED} | {
+            bits.bit_count: bit_count,
+            bits.lowest_bit: lowest_bit,
+            bits.highest_bit: highest_bit,
+            bits.with_item: _with_item,
+            bits.scratch: _scratch,
+            machine.as_tuple: _as_tuple,
+            machine.call_kernel: _call_kernel,
+            machine.call_python: _call_python,
+            machine.exchange: _exchange,
+            machine.digest: _digest,
+            machine.neighbour: _neighbour,
+            machine.present: _present,
+            machine.signed: _signed,
+            machine.keep_state: _keep_state,
+            machine.kept_state: kept_state,
+            machine.load_state: load_state,
+        }
+        if "+bmi2" in target_features():
+            self.table[bits.nth_bit] = _deposited_bit

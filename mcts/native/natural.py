@@ -1,0 +1,146 @@
+"""Everyday Python that Numba lacks, and the search's buffer as a list."""
+
+# Numba compares the signature of an overload with that of its implementation, annotations included.
+# mypy: allow-untyped-defs
+
+import operator
+from typing import Any
+
+from numba.core import errors, types
+from numba.extending import overload, overload_method
+
+from mcts.native import intrinsics
+from mcts.native.machine import Buffer, fill
+from mcts.native.records import RecordType
+
+_BUFFER = RecordType(Buffer)
+
+
+def ragged_row(values: Any, starts: Any, index: int) -> Any:
+    """A row of a constant table whose rows differ in length, such as each cell's neighbours."""
+    at = index + len(starts) - 1 if index < 0 else index
+    return values[starts[at] : starts[at + 1]]
+
+
+def to_tuple(items: Any) -> Any:
+    """`tuple(items)`. Of unknown length it is a list, which a state's constructor turns into a tuple."""
+
+
+def sliced(items: Any, bounds: slice) -> Any:
+    """`items[bounds]`, where the bounds are not constants."""
+
+
+def emptied(buffer: Any) -> Any:
+    """The buffer, in place of a new empty list."""
+
+
+for _stub in (to_tuple, sliced, emptied, fill):
+    intrinsics.OVERLOADED.add(_stub)
+
+
+@overload(to_tuple)
+def _to_tuple(items):
+    if isinstance(items, types.BaseTuple | types.List):
+        return lambda items: items
+    return lambda items: list(items)
+
+
+@overload(sliced)
+def _sliced(items, bounds):
+    if isinstance(items, types.BaseTuple):
+        return lambda items, bounds: list(items)[bounds]
+    return lambda items, bounds: items[bounds]
+
+
+@overload(operator.add)
+def _join(left, right):
+    if {type(left), type(right)} == {types.List, types.UniTuple}:
+        return lambda left, right: list(left) + list(right)
+
+
+@overload_method(types.UniTuple, "count")
+def _count(items, value):
+    def count(items, value):
+        found = 0
+        for item in items:
+            found += item == value
+        return found
+
+    return count
+
+
+@overload_method(types.Integer, "bit_count")
+def _bit_count(number):
+    return lambda number: intrinsics.bit_count(abs(number))
+
+
+@overload_method(types.Integer, "bit_length")
+def _bit_length(number):
+    return lambda number: intrinsics.highest_bit(abs(number)) + 1
+
+
+@overload(emptied)
+def _emptied(buffer):
+    def empty(buffer):
+        buffer.count = 0
+        return buffer
+
+    return empty
+
+
+@overload(fill)
+def _fill(buffer, items):
+    if items == _BUFFER:
+        return lambda buffer, items: buffer
+
+    def copy(buffer, items):
+        emptied(buffer).extend(items)
+        return buffer
+
+    return copy
+
+
+@overload_method(RecordType, "append")
+def _append(buffer, item):
+    is_pair = isinstance(item, types.BaseTuple) and len(item) == 2
+    if not isinstance(item[0] if is_pair else item, types.Integer | types.Boolean):
+        raise errors.TypingError(f"actions must be integers, not {item}")
+
+    def append(buffer, item):
+        if buffer.count == buffer.capacity:
+            raise OverflowError
+        buffer.items[buffer.count] = item
+        buffer.count += 1
+
+    def append_pair(buffer, item):
+        buffer.append(item[0])
+        buffer.weights[buffer.count - 1] = item[1]
+
+    return append_pair if is_pair else append
+
+
+@overload_method(RecordType, "extend")
+def _extend(buffer, items):
+    def extend(buffer, items):
+        for item in items:
+            buffer.append(item)
+
+    return extend if items != types.Tuple(()) else lambda buffer, items: None
+
+
+@overload(len)
+def _length(items):
+    if items == _BUFFER:
+        return lambda items: items.count
+
+
+@overload(bool)
+def _truth(items):
+    if items == _BUFFER:
+        return lambda items: items.count > 0
+
+
+@overload(operator.getitem)
+def _item(items, index):
+    if items == _BUFFER:
+        return lambda items, index: items.items[index]

@@ -1,0 +1,62 @@
+"""Where our typing differs from Numba's: integers stay integers, and classes and methods can be called."""
+
+import operator
+from typing import Any
+
+from numba.core import types, typing
+
+from mcts.native.program import Member, Program
+
+_ARITHMETIC = {
+    getattr(operator, prefix + name): name
+    for name in ("add", "sub", "mul", "floordiv", "mod", "xor", "lshift", "rshift")
+    for prefix in ("", "i")
+} | {operator.and_: "and", operator.iand: "and", operator.or_: "or", operator.ior: "or"}
+_SAME_TYPED = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, min, max, divmod}
+
+
+def _are_integers(*given: Any) -> bool:
+    return all(isinstance(t, types.Integer | types.Boolean) for t in given) and any(
+        isinstance(t, types.Integer) for t in given
+    )
+
+
+def _common(*given: Any) -> Any:
+    """Numba would make a float of int64 with uint64, and a uint64 of two bytes."""
+    return types.uint64 if types.uint64 in map(types.unliteral, given) else types.int64
+
+
+class TypingRules(typing.Context):
+    """Numba's typing context, with our rules ahead of its own."""
+
+    program: Program
+
+    def unify_pairs(self, first: Any, second: Any) -> Any:
+        if first != second and _are_integers(first, second):
+            return _common(first, second)
+        return super().unify_pairs(first, second)
+
+    def resolve_function_type(self, called: Any, arguments: Any, keywords: Any) -> Any:
+        operation = getattr(called, "typing_key", None)
+        if isinstance(called, types.Function) and not keywords and _are_integers(*arguments):
+            if operation in _ARITHMETIC:
+                return self._arithmetic(_ARITHMETIC[operation], *arguments)
+            if operation in _SAME_TYPED or operation is range:
+                common = types.int64 if operation is range else _common(*arguments)
+                arguments = (common,) * len(arguments)
+        if isinstance(called, Member | types.NamedTupleClass | types.Dispatcher):
+            # Otherwise a function is compiled again for each constant that it is given.
+            arguments = tuple(map(types.unliteral, arguments))
+            keywords = {name: types.unliteral(given) for name, given in dict(keywords).items()}
+            called = self.program.callee(called, arguments, tuple(keywords))
+        return super().resolve_function_type(called, arguments, keywords)
+
+    def _arithmetic(self, name: str, left: Any, right: Any) -> Any:
+        common = _common(left, right)
+        if name == "lshift" and self.program.has_bitboards:
+            common = types.uint64
+        elif name in ("lshift", "rshift"):
+            common = _common(left)
+        small_mask = any(0 <= getattr(t, "literal_value", -1) < 1 << 32 for t in (left, right))
+        narrows = (name == "and" and small_mask) or (name == "mod" and _common(right) == types.int64)
+        return (types.int64 if narrows else common)(common, common)

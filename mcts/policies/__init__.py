@@ -1,0 +1,22 @@
+"""Tree policies, one a file. docs/policies.md says how to write one."""
+
+from typing import Any
+
+from mcts.policies.arm import Arm, Pull
+from mcts.policies.exp3 import EXP3
+from mcts.policies.exp3_ix import EXP3IX
+from mcts.policies.laplace import TIGHT_CP, UCTLaplace
+from mcts.policies.puct import PUCT
+from mcts.policies.uct import UCT
+
+__all__ = ["EXP3", "EXP3IX", "POLICIES", "PUCT", "UCT", "Arm", "Pull", "UCTLaplace"]
+
+POLICIES: dict[str, Any] = {
+    "uct": UCT(),
+    "laplace": UCTLaplace(),
+    "laplace-tight": UCTLaplace(TIGHT_CP),
+    "exp3": EXP3(),
+    "exp3-ix": EXP3IX(),
+    "puct": PUCT(),
+}
+"""Each policy under its name on the command line."""

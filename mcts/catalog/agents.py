@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import Parameter
 from typing import Any
 
+import mcts
 from mcts.baselines import AlphaBeta, RandomPlayer
 from mcts.catalog.loading import blamed_on, installed, load_object
 from mcts.catalog.settings import Parameters, defaults_of, parameters_of, read_values
 from mcts.catalog.syntax import expand_sweep, split_name, split_settings, unknown
+from mcts.extras import MissingExtra
+from mcts.policies import POLICIES
 
 GROUP = "mcts.agents"
 MAX_SIMULATIONS = 10**15
@@ -74,9 +77,11 @@ def parse_agent(text: str, textbook: bool = False) -> AgentSpec:
 def agent_names() -> dict[str, dict[str, Any]]:
     """Each agent with its own settings and their defaults. Those of `default` serve every policy too."""
     names = {"default": defaults_of({**_BUDGET, **_search_parameters()})}
-    names |= {name: policy._asdict() for name, policy in _policies().items()}
+    names |= {name: policy._asdict() for name, policy in POLICIES.items()}
     for name in (*_BASELINES, *sorted(installed(GROUP))):
-        names[name] = {key: value for key, value in defaults_of(_find(name)[1]).items() if key != "seed"}
+        names[name] = {}
+        with contextlib.suppress(ValueError, MissingExtra):  # naming that agent says what it lacks
+            names[name] = {key: value for key, value in defaults_of(_find(name)[1]).items() if key != "seed"}
     return names
 
 
@@ -90,22 +95,20 @@ def _find(name: str) -> tuple[Callable[..., Any], Parameters]:
             factory = installed(GROUP)[known].load()
         return _class_agent(name, factory)
     source, _, word = name.partition(":")
-    if word and source in (*_BASELINES, *installed(GROUP), "default", *_policy_names(source)):
+    if word and source in (*_BASELINES, *installed(GROUP), "default", *POLICIES):
         raise ValueError(f"{word!r} should be setting=value, as in {source}:simulations=1000")
     if word:
         return _class_agent(name, load_object(name))
     if known == "default":
         return functools.partial(_build_search, None, ()), _search_parameters()
-    if known in _policies():
-        policy = _policies()[known]
+    if known in POLICIES:
+        policy = POLICIES[known]
         kind: Any = type(policy)
         fields = {key: p.replace(default=getattr(policy, key)) for key, p in parameters_of(kind).items()}
         return _policy_agent(functools.partial(kind, **policy._asdict()), fields)
     if known.endswith(".py"):
         raise ValueError(f"name the agent's class too, as in {name}:MyAgent")
-    raise unknown(
-        "an agent", name, ["default", *_policies(), *_BASELINES, *installed(GROUP), "file.py:Class"]
-    )
+    raise unknown("an agent", name, ["default", *POLICIES, *_BASELINES, *installed(GROUP), "file.py:Class"])
 
 
 def _class_agent(name: str, factory: Any) -> tuple[Callable[..., Any], Parameters]:
@@ -129,24 +132,11 @@ def _policy_agent(make: Callable[..., Any], fields: Parameters) -> tuple[Callabl
 
 def _build_search(make_policy: Any, fields: tuple[str, ...], /, textbook: bool, **settings: Any) -> Any:
     own = {key: settings.pop(key) for key in fields if key in settings}
-    agent = _agent_class()
-    return (agent.textbook if textbook else agent)(make_policy(**own) if make_policy else None, **settings)
+    build: Callable[..., Any] = mcts.Agent.textbook if textbook else mcts.Agent
+    return build(make_policy(**own) if make_policy else None, **settings)
 
 
 def _search_parameters() -> dict[str, Parameter]:
-    parameters = parameters_of(_agent_class())
+    parameters = parameters_of(mcts.Agent)
     del parameters["policy"]
     return {**parameters, "textbook": _optional("textbook", "bool")}
-
-
-# The search is imported late, so that matches between other kinds of agent start without Numba.
-def _agent_class() -> Any:
-    return importlib.import_module("mcts.agent").Agent
-
-
-def _policies() -> dict[str, Any]:
-    return importlib.import_module("mcts.policies").POLICIES
-
-
-def _policy_names(source: str) -> list[str]:
-    return [] if "." in source else list(_policies())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 from typing import Any
 
@@ -13,13 +14,15 @@ GROUP = "mcts.games"
 
 
 def game_names() -> dict[str, dict[str, Any]]:
-    """Each installed game, with the settings that have a plain default."""
+    """Each installed game, with its settings and their defaults."""
     names = {}
     for name, entry in sorted(installed(GROUP).items()):
-        factory = entry.load()
-        defaults = defaults_of(parameters_of(factory)) if inspect.isclass(factory) else {}
-        # A compiled game's fields are its whole state, so it may say which of them are meant to be set.
-        names[name] = {key: defaults[key] for key in getattr(factory, "settings", ()) if key in defaults}
+        names[name] = {}
+        with contextlib.suppress(ImportError):  # naming that game says what it lacks
+            factory = entry.load()
+            defaults = defaults_of(parameters_of(factory)) if inspect.isclass(factory) else {}
+            # A compiled game's fields are its whole state, so it says which of them are meant to be set.
+            names[name] = {key: defaults[key] for key in getattr(factory, "settings", ()) if key in defaults}
     return names
 
 

@@ -12,6 +12,8 @@ from mcts.catalog.loading import blamed_on, describe_error
 from mcts.game import SIMULTANEOUS, GameError, broken_rule, changes_in_place, choices, seen_by
 from mcts.tournament.settings import Settings
 
+RESERVE_SECONDS = 0.05
+
 
 class Contestant:
     """Kept from game to game, so that engines start, and searches compile, only once."""
@@ -102,5 +104,6 @@ class Contestant:
 
 
 def time_for_move(remaining: float, increment: float) -> float:
-    """For a player that does not manage a clock. It settles where about five increments are in reserve."""
-    return min(remaining / 25 + 0.8 * increment, remaining / 2)
+    """For a player that does not manage a clock. The reserve is for a busy machine's delays."""
+    usable = max(remaining - RESERVE_SECONDS, remaining / 50)
+    return min(usable / 25 + 0.8 * increment, usable / 2)

@@ -45,13 +45,15 @@ def difference(scores: Mapping[float, float], games_a_round: int) -> Difference:
     variance = float(np.average((values - mean) ** 2, weights=counts))
     error = math.sqrt(variance / counts.sum())
     normalized = NORMALIZED_ELO / math.sqrt(games_a_round * variance)
+    # A one-sided sample understates its spread, so there LOS takes the spread about an even score.
+    spread = math.sqrt(variance + (mean - 0.5) ** 2 if prior(scores) else variance)
     return Difference(
         score=mean,
         elo=ELO * math.log(mean / (1 - mean)),
         elo_error=ELO * Z95 * error / (mean * (1 - mean)),
         nelo=(mean - 0.5) * normalized,
         nelo_error=Z95 * error * normalized,
-        los=float(special.ndtr((mean - 0.5) / error)),
+        los=float(special.ndtr((mean - 0.5) * math.sqrt(counts.sum()) / spread)),
     )
 
 

@@ -12,6 +12,7 @@ OWN_CODE = """
 from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
+import mcts
 
 @dataclass
 class Options:
@@ -28,6 +29,7 @@ class Options:
 class Untyped(Options):
     def __init__(self, size=3, wrap=False, other=None): self.values = (size, wrap, other)
 
+@mcts.compiled
 class Greedy(NamedTuple):
     bonus: float = 1.0
 

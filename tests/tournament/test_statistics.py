@@ -61,6 +61,11 @@ def test_lopsided_results_are_finite_and_decisive(counts):
         assert 0 < sign * Sprt(0, 5, model=model).llr(counts) < math.inf
 
 
+@pytest.mark.parametrize("pairs", [1, 2, 3, 5, 10])
+def test_a_short_sweep_is_about_as_sure_as_a_sign_test(pairs):
+    assert 0.4 < (1 - ratings.difference({1.0: pairs}, 2).los) / 0.5**pairs < 2
+
+
 def test_llr_is_finite_on_any_counts_and_bounds():
     for counts in itertools.product((0, 1, 10**6), repeat=5):
         for test in (Sprt(-1000, 1000), Sprt(0, 5, model="normalized"), Sprt(-200, 200, model="normalized")):

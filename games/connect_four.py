@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import mcts
+from mcts.diagram import Cell, Diagram
 
 COLUMNS, ROWS, HEIGHT = 7, 6, 7
 BOTTOM = sum(1 << HEIGHT * column for column in range(COLUMNS))
@@ -86,6 +87,27 @@ class ConnectFour(NamedTuple):
         if int(text) - 1 not in self.legal_actions():
             raise ValueError(f"column {int(text)} is full")
         return int(text) - 1
+
+    def diagram(self, viewer: int = 0) -> Diagram:
+        fours = [
+            sum(1 << start + step * disc for disc in range(4))
+            for start in range(COLUMNS * HEIGHT)
+            if line_starts(self.theirs) >> start & 1
+            for step in DIRECTIONS
+        ]
+        won = [four for four in fours if self.theirs & four == four]
+
+        def cell(bit: int) -> Cell:
+            if not (self.mine | self.theirs) & bit:
+                return Cell()
+            owner = self.turn if self.mine & bit else 1 - self.turn
+            return Cell("RY"[owner], owner, mark="win" if any(four & bit for four in won) else None)
+
+        rows = [[cell(1 << HEIGHT * column + row) for column in range(COLUMNS)] for row in range(ROWS)]
+        return Diagram(rows[::-1], column_labels="1234567", look="rack")
+
+    def __str__(self) -> str:
+        return str(self.diagram())
 
     @classmethod
     def from_text(cls, text: str) -> "ConnectFour":

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import mcts
+from mcts.diagram import Cell, Diagram
 
 Cells = tuple[mcts.Bits, mcts.Bits]
 
@@ -135,3 +136,25 @@ class Hex(NamedTuple):
     def format_action(self, action: int) -> str:
         row, column = divmod(action, self.size)
         return f"{chr(ord('a') + column)}{row + 1}"
+
+    def diagram(self, viewer: int = 0) -> Diagram:
+        size = self.size
+        chain = (0, 0)
+        # Grown back from the far edge, so that stones which touch only the first edge are left out.
+        joined = both(self.their_chain, area(size, RIGHT - self.turn))
+        while joined != chain:
+            chain, joined = joined, both(with_neighbours(joined, size), self.theirs)
+
+        def cell(stone: Cells) -> Cell:
+            if has_any(both(stone, self.empty())):
+                return Cell()
+            owner = self.turn if has_any(both(stone, self.mine)) else 1 - self.turn
+            return Cell("BW"[owner], owner, "●", "win" if has_any(both(stone, chain)) else None)
+
+        rows = [[cell(single(row * size + column)) for column in range(size)] for row in range(size)]
+        numbers = [str(row + 1) for row in range(size)]
+        goals = "Black joins top and bottom, White joins left and right."
+        return Diagram(rows, numbers, "abcdefghijk"[:size], "hexagonal", [goals])
+
+    def __str__(self) -> str:
+        return str(self.diagram())

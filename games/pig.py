@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import mcts
+from mcts.diagram import Cell, Diagram
 
 ROLL, HOLD = 0, 1
 
@@ -57,5 +58,20 @@ class Pig(NamedTuple):
     def format_action(self, action: int) -> str:
         return str(action) if self.rolling else ("roll", "hold")[action]
 
+    def diagram(self, viewer: int = 0) -> Diagram:
+        def track(seat: int) -> list[Cell]:
+            points = self.points if seat == self.turn else 0
+            banked, reach = (
+                min(30, 30 * n // self.target) for n in (self.banked[seat], self.banked[seat] + points)
+            )
+            risked, left = reach - banked, 30 - reach
+            bar = Cell(
+                "#" * banked + "+" * risked + "." * left, seat, "■" * banked + "□" * risked + "·" * left
+            )
+            score = f"{self.banked[seat]} of {self.target}" + f", and {points} to hold" * bool(points)
+            return [Cell(f"Player {seat + 1}"), bar, Cell(score)]
+
+        return Diagram(notes=[track(0), track(1)])
+
     def __str__(self) -> str:
-        return f"Banked {self.banked[0]} and {self.banked[1]} of {self.target}; this turn {self.points}"
+        return str(self.diagram())

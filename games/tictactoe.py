@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import mcts
+from mcts.diagram import Cell, Diagram
 
 FULL = 0b111_111_111
 LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
@@ -70,6 +71,22 @@ class TicTacToe(NamedTuple):
         if not self.empty() >> NAMES.index(name) & 1:
             raise ValueError(f"{name} is taken")
         return NAMES.index(name)
+
+    def diagram(self, viewer: int = 0) -> Diagram:
+        won = [line for line in LINES if self.theirs & line == line]
+
+        def cell(bit: int) -> Cell:
+            if self.empty() & bit:
+                return Cell()
+            owner = self.turn if self.mine & bit else 1 - self.turn
+            return Cell("XO"[owner], owner, mark="win" if any(line & bit for line in won) else None)
+
+        return Diagram(
+            [[cell(1 << 3 * row + column) for column in range(3)] for row in range(3)], "321", "abc"
+        )
+
+    def __str__(self) -> str:
+        return str(self.diagram())
 
     @classmethod
     def from_text(cls, text: str) -> "TicTacToe":

@@ -30,7 +30,7 @@ class Diagram(NamedTuple):
     row_labels: Sequence[str] = ()
     column_labels: Sequence[str] = ()
     look: Literal["grid", "checkered", "rack", "hexagonal"] = "grid"
-    """Ruled squares, a chessboard with light and dark pieces, discs in a rack, or rows that slant."""
+    """Ruled squares, a chessboard, discs in a rack, or black and white stones on rows that slant."""
     notes: Sequence[str | Sequence[Cell]] = ()
     """Scores, a hand of cards, "Check". A line given as cells is drawn in their owners' colours."""
 

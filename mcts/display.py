@@ -54,7 +54,8 @@ def verdict(result: Any) -> str:
 
 def effort(result: Any) -> str:
     """How much was searched."""
-    return f"{result.simulations:,} simulation{'s' * (result.simulations != 1)} in {result.seconds:.2f} s"
+    time = f"{result.seconds:.2f} s" if result.seconds >= 0.1 else f"{1000 * result.seconds:.1f} ms"
+    return f"{result.simulations:,} simulation{'s' * (result.simulations != 1)} in {time}"
 
 
 def columns(result: Any, rows: int, term: str | None = None) -> dict[str, list[str]]:

@@ -30,11 +30,12 @@ class Analysis:
         self._spec = spec
         self._rows = rows
         self._term: str | None = None
+        self._player: Any = None  # kept, since the result reads its tree
         self._result: Any = None
 
     def run(self, console: Console, budget: thinking.Budget, seed: int | None) -> None:
         """Search, with a live panel. Ctrl-C keeps the latest result."""
-        player = self._spec.build(seed)
+        player = self._player = self._spec.build(seed)
         if thinking.is_tree_search(player):
             is_sampled = hasattr(player.policy_for(self._state), "log_weight")
             self._term = "probability" if is_sampled else "bias"

@@ -88,7 +88,7 @@ def _on_paper(cell: Cell, _parity: int, changed: bool) -> tuple[str, str]:
 
 
 def _on_chessboard(cell: Cell, parity: int, changed: bool) -> tuple[str, str]:
-    square = (143, 100)[parity] if changed else (110, 67)[parity]
+    square = (143, 101)[parity] if changed else (110, 67)[parity]
     square = {None: square, "danger": 167, "win": 71}[cell.mark]
     piece = 231 if cell.owner == 0 else 16
     return cell.symbol or (" " if cell.text == "." else cell.text), f"color({piece}) on color({square})"
@@ -100,9 +100,15 @@ def _in_rack(cell: Cell, _parity: int, changed: bool) -> tuple[str, str]:
     return cell.symbol or "●", f"color({disc}) on color({rack})"
 
 
+def _on_wood(cell: Cell, _parity: int, changed: bool) -> tuple[str, str]:
+    stone = 58 if cell.owner is None else (16, 231, 124, 19)[cell.owner % 4]
+    wood = 71 if cell.mark else 179 if changed else 137
+    return cell.symbol or ("∘" if cell.text == "." else cell.text), f"color({stone}) on color({wood})"
+
+
 _PAINTERS: dict[str, Callable[[Cell, int, bool], tuple[str, str]]] = {
     "grid": _on_paper,
-    "hexagonal": _on_paper,
+    "hexagonal": _on_wood,
     "checkered": _on_chessboard,
     "rack": _in_rack,
 }
@@ -117,10 +123,10 @@ def _board_lines(diagram: Diagram, changed: set[tuple[int, int]]) -> list[Text]:
         for row, cells in enumerate(diagram.rows)
     ]
     widest = max(map(cell_len, [*(symbol for row in painted for symbol, _ in row), *diagram.column_labels]))
-    width = widest + 2
+    width = widest + (3 if diagram.look == "hexagonal" else 2)
     ruled = diagram.look == "grid" and len(painted) <= _MOST_RULED_ROWS
-    gap = "│" if ruled else " " if diagram.look == "hexagonal" else ""
-    slant = (width + 1) // 2 if diagram.look == "hexagonal" else 0
+    gap = "│" if ruled else ""
+    slant = width // 2 if diagram.look == "hexagonal" else 0
     margin = max(map(len, diagram.row_labels), default=0) + 1
 
     def line(indent: int, label: str, cells: Sequence[tuple[str, str]], between: str) -> Text:
@@ -136,6 +142,8 @@ def _board_lines(diagram: Diagram, changed: set[tuple[int, int]]) -> list[Text]:
     if diagram.column_labels:
         labels = [(label, FAINT) for label in diagram.column_labels]
         lines.append(line(slant * len(painted), "", labels, " " * len(gap)))
+        if slant:  # a slanting column is hard to follow from one end alone
+            lines.insert(0, line(0, "", labels, gap)[slant:])
     return lines
 
 

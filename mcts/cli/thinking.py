@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rich import box
-from rich.bar import Bar
 from rich.cells import cell_len
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.live import Live
 from rich.panel import Panel
 from rich.spinner import Spinner
@@ -17,7 +17,7 @@ from rich.text import Text
 
 from mcts import display
 from mcts.cli.common import FAINT, error_console, progress_bar
-from mcts.game import SIMULTANEOUS, seen_by
+from mcts.game import SIMULTANEOUS, changes_in_place, seen_by
 
 LIVE_ROWS = 5
 _NARROWEST_PANEL = 44
@@ -69,7 +69,7 @@ def think(
 
     Meanwhile a terminal shows `show(result so far)`, which is given None until there is one.
     """
-    state = seen_by(state, seat, seed)
+    state = seen_by(state.copy() if changes_in_place(state) else state, seat, seed)
     prepare(player, state)
     options: dict[str, Any] = budget._asdict()
     if state.player() == SIMULTANEOUS:
@@ -85,6 +85,15 @@ def waiting(text: str) -> RenderableType:
     return Spinner("dots", Text(text), style="color(32)")
 
 
+@dataclass
+class _Bar:
+    share: float
+    style: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text(("#" if options.ascii_only else "■") * round(self.share * options.max_width), self.style)
+
+
 def search_panel(result: Any, title: str, rows: int = LIVE_ROWS, term: str | None = None) -> Panel:
     """The best `rows` moves and the main line. `term` heads a column for the policy's own term."""
     columns = display.columns(result, rows, term)
@@ -95,7 +104,7 @@ def search_panel(result: Any, title: str, rows: int = LIVE_ROWS, term: str | Non
     most = max((child.visits for child in result.children), default=0) or 1
     for child, *cells in zip(result.children, *columns.values(), strict=False):
         chosen = child.action == result.action
-        bar = Bar(most, 0, child.visits, color="color(32)" if chosen else FAINT)
+        bar = _Bar(child.visits / most, "color(32)" if chosen else FAINT)
         table.add_row(*(Text(cell, "bold" if chosen else "") for cell in cells), bar)
     if len(result.children) > rows:
         table.caption = Text(f"and {len(result.children) - rows:,} more", FAINT)

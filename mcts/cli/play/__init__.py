@@ -12,7 +12,7 @@ from mcts.cli.play.levels import LEVELS
 
 
 def command(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help=GAME_HELP, show_default=False)] = None,
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)] = None,
     agent: Annotated[
         list[str] | None,
         typer.Option("--agent", metavar="AGENT", help=f"{AGENT_HELP} Repeat it for further seats."),

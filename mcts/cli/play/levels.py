@@ -7,8 +7,8 @@ LEVELS = {
     "beginner": "default:simulations=12,temperature=2,proofs=off,decisive=off,reuse=off,early_stop=off",
     "casual": "default:simulations=60,temperature=0.5,reuse=off",
     "club": "default:simulations=1000,reuse=off",
-    "strong": "default:simulations=20000,seconds=2",
-    "full": "default:seconds=2",
+    "strong": "default:simulations=20000,seconds=0.5",
+    "full": "default:seconds=1",
 }
 
 

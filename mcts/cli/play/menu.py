@@ -32,7 +32,7 @@ def choose(prompt: Prompt, title: str, options: Sequence[str], default: int = 0)
     """
     listed = [Text.assemble((f"{number} ", FAINT), option) for number, option in enumerate(options, 1)]
     console.print()
-    console.print(Columns(listed, padding=(0, 3)))
+    console.print(Columns(listed, padding=(0, 2)))
     while True:
         try:
             line = prompt.ask(f"{title} [{options[default]}]: ", lambda: options)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -18,6 +17,7 @@ class Prompt:
     def __init__(self) -> None:
         self.at_terminal = bool(sys.stdin and sys.stdin.isatty())
         self._put_back: list[str] = []
+        self._history: Any = None
 
     def ask(self, question: str, words: Callable[[], Iterable[str]] = list, secret: bool = False) -> str:
         """The answer, without the space around it. Tab completes from `words()`."""
@@ -33,6 +33,10 @@ class Prompt:
         """Let the next question have this line."""
         self._put_back.append(line)
 
+    def forget(self) -> None:
+        """Put the lines typed so far out of the up arrow's reach."""
+        self._history = None
+
     def _read_line(self) -> str:
         line = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
         if not line:
@@ -44,20 +48,15 @@ class Prompt:
 
     def _edit(self, question: str, words: Callable[[], Iterable[str]], secret: bool) -> str:
         from prompt_toolkit.completion import WordCompleter
-        from prompt_toolkit.history import DummyHistory
+        from prompt_toolkit.history import InMemoryHistory
         from prompt_toolkit.shortcuts import CompleteStyle, PromptSession
 
+        self._history = self._history or InMemoryHistory()
         session: Any = PromptSession(
             [("bold", question)],
             completer=WordCompleter(lambda: list(words()), ignore_case=True, sentence=True),
             complete_style=CompleteStyle.READLINE_LIKE,
             is_password=secret,
-            history=DummyHistory() if secret else self._history,
+            history=self._history,
         )
         return session.prompt()
-
-    @functools.cached_property
-    def _history(self) -> Any:
-        from prompt_toolkit.history import InMemoryHistory
-
-        return InMemoryHistory()

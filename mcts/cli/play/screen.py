@@ -58,6 +58,7 @@ class Screen:
             f"{table.name(seat)}: {human if name == HUMAN else display_name(name)}"
             for seat, name in enumerate(table.setup.seats)
         ]
+        console.print()
         say("   ".join(seats), "bold")
         if table.humans:
             say("Type a move, or: undo, hint, moves, why, resign, save, help, quit", FAINT)

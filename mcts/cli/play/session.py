@@ -139,13 +139,13 @@ class Session:
         with contextlib.suppress(OSError):  # tried again, and reported, on leaving
             self._keeper.keep()
         shares_keyboard = len(table.humans) > 1
+        is_secret = shares_keyboard and table.state.player() == SIMULTANEOUS
+        if is_secret or (shares_keyboard and table.hidden):
+            self._prompt.forget()
+            self._last_search = None
         if shares_keyboard and table.hidden:
             console.clear()
             self._prompt.ask(f"Pass the keyboard to {table.name(seat)}, then press Enter ")
-        at_once = table.state.player() == SIMULTANEOUS
-        is_secret = shares_keyboard and at_once
-        if shares_keyboard:
-            self._last_search = None
         self._screen.viewer = seat
         self._screen.show_board()
         question = f"Your move{f', {table.name(seat)}' * shares_keyboard}: "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import random
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from mcts.catalog.games import GROUP
 from mcts.catalog.loading import installed, names_a_file
 from mcts.catalog.syntax import split_name
 from mcts.cli.board import seat_name, seat_number
+from mcts.cli.common import error_console
 from mcts.cli.play import menu, shelf
 from mcts.cli.play.levels import DEFAULT_LEVEL, LEVELS, level_agent
 from mcts.cli.play.prompt import Prompt
@@ -109,37 +111,50 @@ def _new(options: Options) -> Setup:
 
 def _latest_unfinished(game: str | None) -> Path:
     for path in shelf.unfinished_games():
-        if game is None or _kind(read_saved(path).game) == _kind(_anchored(game)):
+        try:
+            kept = read_saved(path)
+        except ValueError as error:
+            error_console.print(f"Passed over: {error}", soft_wrap=True)
+            continue
+        if game is None or _kind(kept.game) == _kind(_anchored(game)):
             return path
     raise ValueError(f"there is no unfinished game{f' of {game}' if game else ''} to resume")
 
 
 def _load(path: Path, options: Options) -> Setup:
     if path.suffix.lower() != ".json":
-        options.game = options.game or menu.DEFAULT_GAME
-        state = load_game(options.game)
-        if not hasattr(state, "read_record"):
-            raise ValueError(f"{path}: games of {options.game} are saved in .json files")
-        setup = _new(options)
-        setup.position, moves = state.read_record(path)
-        setup.moves, setup.deal = list(moves), None
-        return setup
+        return _load_record(path, options)
     setup = read_saved(path)
-    # A file from elsewhere must not run a program, or Python code, that the user has not named.
-    is_trusted = path.resolve().is_relative_to(shelf.games_folder().resolve())
-    if not _is_built_in(setup.game, installed(GROUP)) and not options.resume:
-        if not options.game and not is_trusted:
-            raise ValueError(f"{path} is a game of {setup.game!r}; to run that code, give it as GAME")
-        setup.game = _anchored(options.game or setup.game)
-    elif options.game and _kind(_anchored(options.game)) != _kind(setup.game):
+    if not path.resolve().is_relative_to(shelf.games_folder().resolve()):
+        _refuse_unnamed_code(path, setup, options)
+    if options.game and _kind(_anchored(options.game)) != _kind(setup.game):
         raise ValueError(f"{path} is a game of {setup.game!r}, not of {options.game}")
-    if not (is_trusted or options.agents or options.level):
-        from mcts.policies import POLICIES
-
-        for name in setup.seats:
-            if not _is_built_in(name, [HUMAN, "default", "random", "alphabeta", *POLICIES]):
-                raise ValueError(f"{path} was played against {name!r}; to run that, give it as --agent")
     return setup
+
+
+def _load_record(path: Path, options: Options) -> Setup:
+    options.game = options.game or menu.DEFAULT_GAME
+    state = load_game(options.game)
+    if not hasattr(state, "read_record"):
+        raise ValueError(f"{path}: games of {options.game} are saved in .json files")
+    position, moves = state.read_record(path)
+    return dataclasses.replace(_new(options), position=position, moves=list(moves), deal=None)
+
+
+def _refuse_unnamed_code(path: Path, setup: Setup, options: Options) -> None:
+    """A file from elsewhere must not run a program, or Python code, that the user has not named."""
+    from mcts.policies import POLICIES
+
+    if not _is_built_in(setup.game, installed(GROUP)):
+        settings = split_name(setup.game)[1]
+        typed_name, typed_settings = split_name(options.game or "")
+        if not typed_name or (":" in settings and not typed_settings):
+            raise ValueError(f"{path} is a game of {setup.game!r}; to run that code, give it as GAME")
+        settings = typed_settings or settings
+        setup.game = _anchored(typed_name + (f":{settings}" if settings else ""))
+    for name in () if options.agents or options.level else set(setup.seats) - {HUMAN}:
+        if not _is_built_in(name, ["default", "random", "alphabeta", *POLICIES]):
+            raise ValueError(f"{path} was played against {name!r}; to run that, give it as --agent")
 
 
 def _seats(options: Options, setup: Setup, state: Any) -> list[str]:

@@ -1,0 +1,104 @@
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from mcts.cli import app
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """An empty working folder but for own.py, and a place of its own for kept games."""
+    shutil.copy(Path(__file__).with_name("own_games.py"), tmp_path / "own.py")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MCTS_GAMES_DIR", str(tmp_path / "kept"))
+    return tmp_path
+
+
+@pytest.fixture
+def run():
+    """Runs a command with lines piped in, checks its exit status and gives what it printed."""
+
+    def run(*arguments, typed=(), status=0):
+        result = CliRunner().invoke(
+            app, arguments, "".join(f"{line}\n" for line in typed), catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result.stderr if status else result.stdout
+
+    return run
+
+
+class Terminal:
+    """`mcts` in a real pseudo-terminal, with an emulated screen."""
+
+    def __init__(self, arguments, environment):
+        import pexpect
+        import pyte
+
+        self.screen = pyte.Screen(80, 60)
+        self.output = ""
+        self._stream = pyte.Stream(self.screen)
+        inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+        self.process = pexpect.spawn(
+            sys.executable,
+            ["-m", "mcts.cli", *arguments],
+            timeout=300,
+            env=inherited | {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"} | environment,
+            encoding="utf-8",
+            dimensions=(60, 80),
+        )
+        self.process.logfile_read = self
+
+    def write(self, text):
+        self.output += text
+        self._stream.feed(text)
+
+    def flush(self):
+        pass
+
+    def wait_for(self, text):
+        self.process.expect_exact(text)
+
+    def answer(self, question, keys):
+        """Waits for the question, types, and waits until the line has been taken."""
+        self.wait_for(question)
+        self.process.send(keys + "\r")
+        self.wait_for("\x1b[?2004l")
+
+    def finish(self):
+        self.process.read()
+        self.process.close()
+        assert "Traceback" not in self.output
+        return self.process.exitstatus
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display)
+
+    def cells(self, pattern):
+        """The characters that match, as (row, column, character with its colours)."""
+        return [
+            (row, match.start(), self.screen.buffer[row][match.start()])
+            for row, line in enumerate(self.screen.display)
+            for match in re.finditer(pattern, line)
+        ]
+
+
+@pytest.fixture
+def terminal():
+    if sys.platform == "win32":
+        pytest.skip("needs a POSIX pseudo-terminal")
+    started = []
+
+    def start(*arguments, **environment):
+        started.append(Terminal(arguments, environment))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.process.close(force=True)

@@ -55,6 +55,11 @@ def their_king(board: Board) -> int:
     return lowest_bit(board.kings & board.them) & 63
 
 
+def mirror(board: Board) -> int:
+    """XOR a square with this to see the board as if our king stood on the king's side."""
+    return 7 * int(our_king(board) & 7 < 4)
+
+
 def piece_on(board: Board, square: int) -> int:
     """The kind of piece, or 0. A queen is both diagonal and straight."""
     diagonal, straight = board.diagonal >> square & 1, board.straight >> square & 1

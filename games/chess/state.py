@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ import chess
 import mcts
 from games.chess import notation
 from games.chess.board import OTHER_SIDE, Board, after, insufficient_material
+from games.chess.engine import ChessPUCT, leaf_reward, weigh_moves
 from games.chess.history import NO_HISTORY, has_occurred, remembered
 from games.chess.moves import MOST_MOVES, has_move, list_legal, random_move
 from mcts.diagram import Diagram
@@ -31,6 +31,7 @@ class Chess(NamedTuple):
     history: tuple[int, ...] = NO_HISTORY
 
     reward_range = (0.0, 1.0)  # type: ignore[misc]
+    search_defaults = {"policy": ChessPUCT(), "minimax": 0.3}  # type: ignore[misc]  # noqa: RUF012
     seat_names = ("White", "Black")  # type: ignore[misc]
     record_suffix = ".pgn"  # type: ignore[misc]
 
@@ -61,6 +62,16 @@ class Chess(NamedTuple):
         if self.clock >= FIFTY_MOVES or insufficient_material(self.board) or self.has_occurred(2):
             return (0.5, 0.5)
         return None
+
+    def evaluate(self) -> tuple[float, float]:
+        # Whoever could do better than repeat this position would have done so the first time.
+        reward = 0.5 if self.has_occurred(1) else leaf_reward(self.board, self.clock)
+        return (1.0 - reward, reward) if self.player() else (reward, 1.0 - reward)
+
+    def priors(self) -> Iterator[tuple[int, float]]:
+        moves, weights = mcts.scratch(MOST_MOVES), mcts.scratch(MOST_MOVES)
+        for index in range(weigh_moves(self.board, moves, weights)):
+            yield int(moves[index]), float(weights[index])
 
     def has_occurred(self, times: int) -> bool:
         """Whether this position was on the board at least so many times before."""

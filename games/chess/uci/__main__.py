@@ -1,0 +1,3 @@
+from games.chess.uci import main
+
+main()

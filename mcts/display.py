@@ -39,8 +39,8 @@ def as_html(result: Any) -> str:
 
 
 def summary(result: Any) -> str:
-    """The move, its worth and the work done, on one line."""
-    return f"Best move {action_name(result.state, result.action)}: {verdict(result)} ({effort(result)})"
+    """The move and its worth, on one line."""
+    return f"Best move: {action_name(result.state, result.action)} ({verdict(result)})"
 
 
 def verdict(result: Any) -> str:
@@ -96,7 +96,9 @@ def worth(result: Any, node: Any) -> str:
     if _is_win_or_lose(state):
         worst, best = state.reward_range
         if outcome := {worst: "loss", best: "win", (worst + best) / 2: "draw"}.get(node.proven):
-            return f"{outcome} in {(node.plies + 1) // 2}" if node.plies and outcome != "draw" else outcome
+            if not node.plies or outcome == "draw":
+                return outcome
+            return f"{outcome} in {node.plies} {'ply' if node.plies == 1 else 'plies'}"
     return f"={format_value(state, node.proven)}"
 
 
@@ -128,7 +130,7 @@ def main_line(result: Any) -> str:
 
 def _footnotes(result: Any) -> list[str]:
     more = len(result.children) - ROWS
-    return [f"and {more:,} more"] * (more > 0) + [f"Main line: {main_line(result)}"]
+    return [f"and {more:,} more"] * (more > 0) + [f"Main line: {main_line(result)}", effort(result)]
 
 
 def _is_win_or_lose(state: Any) -> bool:

@@ -12,12 +12,15 @@ Written = str | list[str]
 """One step of a game: a move or an outcome of chance, or a move a player where all choose at once."""
 
 
+def prints_as_address(thing: Any) -> bool:
+    """Whether `str` would give only a class name and an address."""
+    return all(getattr(type(thing), name) is getattr(object, name) for name in ("__str__", "__repr__"))
+
+
 def action_name(state: Any, action: Any) -> str:
     """A move as people write it. An object with no text of its own is named by its attributes."""
-    kind = type(action)
-    is_faceless = kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__
-    if is_faceless and not hasattr(state, "format_action"):
-        return ",".join(map(str, getattr(action, "__dict__", {}).values())) or kind.__name__
+    if prints_as_address(action) and not hasattr(state, "format_action"):
+        return ",".join(map(str, getattr(action, "__dict__", {}).values())) or type(action).__name__
     return str(format_action(state, action))
 
 

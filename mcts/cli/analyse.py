@@ -59,6 +59,8 @@ def command(
         history = History(load_game(game, position), split_moves(moves))
         analysis = Analysis(history, seat, parse_agent(agent, textbook), top)
         analysis.run(error_console if as_json else console, Budget(simulations, seconds), seed)
-        document = analysis.as_json() if as_json else analysis.show(console, depth)
+        document = analysis.as_json()
     if as_json:
         print_json(document)
+    else:
+        analysis.show(console, depth)

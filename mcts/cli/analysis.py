@@ -60,15 +60,14 @@ class Analysis:
         console.print(board.draw(console, self._state, self._seat, self._history.previous), soft_wrap=True)
         console.print()
         if not thinking.is_result(result):
-            console.print(Text(f"Best move {action_name(self._state, result)}", "bold"))
+            console.print(Text(f"Best move: {action_name(self._state, result)}", "bold"))
             return
         console.print(self._panel(), width=min(console.width, _WIDEST_PANEL))
         if depth:
             tree = Tree(Text("The top of the tree", "bold"), guide_style=FAINT)
             self._grow(tree, result.state, result.tree(depth, TREE_WIDTH), self._seat)
             console.print(tree)
-        best = action_name(result.state, result.action)
-        console.print(Text(f"\nBest move {best}: {display.verdict(result)}", "bold"))
+        console.print(Text(f"\n{display.summary(result)}", "bold"))
 
     def as_json(self) -> dict[str, Any]:
         """The `Result`'s fields. A player that only names a move leaves the others empty."""

@@ -13,6 +13,7 @@ from mcts.catalog.syntax import unknown
 from mcts.cli.common import FAINT
 from mcts.diagram import Cell, Diagram
 from mcts.game import player_count, seen_by
+from mcts.notation import prints_as_address
 
 # Mid-tones of the 256-colour palette, which themes leave alone and which read on dark and on light.
 _SEAT_COLOURS = ("color(167)", "color(32)", "color(71)", "color(134)", "color(172)", "color(37)")
@@ -61,7 +62,7 @@ def _plain(state: Any, viewer: int) -> str:
 
 
 def _described(state: Any) -> str:
-    if type(state).__str__ is object.__str__ and type(state).__repr__ is object.__repr__:
+    if prints_as_address(state):
         return "\n".join(f"{name}: {value}" for name, value in getattr(state, "__dict__", {}).items())
     return str(state).rstrip("\n")
 

@@ -49,6 +49,10 @@ def explain(error: Exception) -> str | None:
 def _is_users(filename: str) -> bool:
     """Whether a source file is neither Python's, nor an installed library's, nor this project's."""
     package = Path(__file__).parents[1]
-    known = [package, package.with_name("games"), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
+    known: list[Path | str] = [
+        package,
+        package.with_name("games"),
+        *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
+    ]
     path = Path(filename)
     return path.is_file() and "site-packages" not in path.parts and not any(map(path.is_relative_to, known))

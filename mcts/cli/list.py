@@ -25,7 +25,8 @@ def command(as_json: Json = False) -> None:
     _section(
         "Games",
         {name: _settings(defaults) for name, defaults in games.items()},
-        "Set with pgame:branching=3,depth=8. Your own: file.py:Class or package.module:Class.",
+        "Set with pgame:branching=3,depth=8. Name one of OpenSpiel's as openspiel:NAME, and your own as "
+        "file.py:Class or package.module:Class.",
     )
     _section(
         "Agents",
@@ -33,16 +34,19 @@ def command(as_json: Json = False) -> None:
         "Set with uct:cp=0.5,simulations=2000. Every agent takes simulations and seconds, and every policy "
         "takes the settings of default. Your own: file.py:Class.",
     )
-    _section("Levels", LEVELS, "For mcts play --level.")
+    levels = {level: agent.partition(":")[2].replace(",", "  ") for level, agent in LEVELS.items()}
+    _section("Levels", levels, "For mcts play --level: the default agent with these settings.")
 
 
 def _settings(defaults: Mapping[str, Any]) -> str:
     """A setting with no fixed default is listed by its name alone."""
-    switches = {True: "on", False: "off"}
-    return "  ".join(
-        key if value is None else f"{key}={switches[value] if isinstance(value, bool) else value}"
-        for key, value in defaults.items()
-    )
+    return "  ".join(key if value is None else f"{key}={_spelt(value)}" for key, value in defaults.items())
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _section(title: str, rows: Mapping[str, str], note: str) -> None:

@@ -47,7 +47,7 @@ def is_result(answer: Any) -> bool:
 def prepare(player: Any, state: Any) -> None:
     """Have the player compile or start up, and say so if that will take a while."""
     if is_tree_search(player) and not player.is_prepared(state):
-        what = f"Compiling the search for {type(state).__name__} to machine code (first time only)"
+        what = "Compiling the search for this game (first time only)"
         if not error_console.is_terminal:
             error_console.print(f"{what}...", soft_wrap=True)
         with progress_bar(what):

@@ -45,7 +45,7 @@ def test_what_a_game_prints_stays_out_of_the_json(run):
 
 def test_analyse_takes_a_player_that_only_names_a_move(run):
     assert strict(run("analyse", "own.py:Nim", "--agent", "own.py:First", "--json"))["action"] == "1"
-    assert "Best move 1" in run("analyse", "own.py:Nim", "--agent", "own.py:First")
+    assert "Best move: 1" in run("analyse", "own.py:Nim", "--agent", "own.py:First")
 
 
 def rows(output):
@@ -135,8 +135,9 @@ def test_json_is_strict(capsys):
 
 def test_a_result_prints_as_a_table():
     result = mcts.Agent.textbook(mcts.UCT(), seed=1).search(load_game("tictactoe"), simulations=2000)
-    summary, heading, best, *others, line = repr(result).splitlines()
-    assert summary.startswith(f"Best move b2: win chance {result.value:.1%} (2,000 simulations")
+    summary, heading, best, *others, line, effort = repr(result).splitlines()
+    assert summary == f"Best move: b2 (win chance {result.value:.1%})"
+    assert effort.startswith("2,000 simulations in")
     assert heading.split() == ["move", "visits", "win", "chance"]
     assert best.split()[:2] == ["b2", f"{result.children[0].visits:,}"]
     assert len(others) == 8 and line.startswith("Main line: b2 ")

@@ -106,7 +106,7 @@ def test_the_review_names_the_losing_move_and_a_better_one(run):
     output = run(
         "play", "tictactoe", "--second", "--moves", "b2", "--simulations", "5000", typed=["a2", "resign"]
     )
-    assert re.search(r"1 +a2 +loss in \d +[ac][13] +draw", output)
+    assert re.search(r"1 +a2 +loss in \d plies +[ac][13] +draw", output)
 
 
 def test_the_review_finds_no_fault_in_perfect_play(run):

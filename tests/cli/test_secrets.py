@@ -61,7 +61,7 @@ def test_analyse_says_the_same_whatever_is_hidden(run):
         )
         for secret in ("ruby", "jade")
     )
-    assert without_timings(ruby) == from_first_board(jade)
+    assert without_timings(ruby) == without_timings(jade)
 
 
 def test_the_agents_choice_does_not_depend_on_the_humans_and_is_not_shown_first(run):

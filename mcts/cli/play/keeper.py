@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from pathlib import Path
 
+from mcts.catalog.syntax import split_name
 from mcts.cli.play import shelf
 from mcts.cli.play.saved import HUMAN
 from mcts.cli.play.table import Table
@@ -15,7 +17,7 @@ class Keeper:
 
     def __init__(self, table: Table, source: Path | None = None) -> None:
         self._table = table
-        self._title = type(table.state).__name__
+        self._title = Path(split_name(table.setup.game)[0]).name
         self._record_suffix = getattr(table.state, "record_suffix", None)
         self._written: dict[Path, str] = {}
         self._kept: Path | None = None
@@ -80,4 +82,7 @@ class Keeper:
             return setup.to_json()
         names = ["Human" if seat == HUMAN else seat for seat in setup.seats]
         rewards = self._table.rewards()
-        return self._table.state.write_record(setup.position, setup.moves, names=names, rewards=rewards)
+        tags = {"Event": "Casual game", "Date": time.strftime("%Y.%m.%d")}
+        return self._table.state.write_record(
+            setup.position, setup.moves, names=names, rewards=rewards, tags=tags
+        )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 DEFAULT_LEVEL = "club"
 LEVELS = {
-    "beginner": "default:simulations=12,temperature=2,proofs=off,decisive=off,reuse=off,early_stop=off",
-    "casual": "default:simulations=60,temperature=0.5,reuse=off",
+    "beginner": "default:simulations=16,temperature=1,proofs=off,decisive=off,reuse=off,early_stop=off",
+    "casual": "default:simulations=120,temperature=0.5,reuse=off",
     "club": "default:simulations=1000,reuse=off",
     "strong": "default:simulations=20000,seconds=0.5",
     "full": "default:seconds=1",
@@ -23,5 +23,6 @@ def level_agent(level: str) -> str:
 
 
 def display_name(agent: str) -> str:
-    """An AGENT's level, if it is one."""
-    return next((f"agent, {level} level" for level, text in LEVELS.items() if text == agent), agent)
+    """An AGENT as the table introduces it."""
+    names = {text: f"agent, {level} level" for level, text in LEVELS.items()} | {"default": "agent"}
+    return names.get(agent, agent)

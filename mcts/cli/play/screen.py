@@ -20,9 +20,9 @@ from mcts.game import CHANCE
 from mcts.notation import action_name
 
 
-def say(text: str, style: str = "") -> None:
-    """Print a line. The terminal wraps it, so that a path or a command can be copied whole."""
-    console.print(Text(text, style), soft_wrap=True)
+def say(text: str, style: str = "", has_path: bool = False) -> None:
+    """Print a line. One with a path in it is not wrapped, so that the path can be copied whole."""
+    console.print(Text(text, style), soft_wrap=has_path or not console.is_terminal)
 
 
 class Screen:

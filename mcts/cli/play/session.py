@@ -199,7 +199,7 @@ class Session:
         if self._last_search is not None:
             explain(*self._last_search)
         elif self._table.hidden:
-            say("The agent's reasons would show what is hidden from you. Ask for a hint, then why.")
+            say("The agent's reasons would give away what it hides. Ask for a hint, then why.")
         else:
             say("There is no search to explain yet. Ask for a hint, then why.")
 
@@ -209,7 +209,7 @@ class Session:
 
     def _save(self, name: str) -> None:
         try:
-            say(f"Saved as {self._keeper.save(name)}")
+            say(f"Saved as {self._keeper.save(name)}", has_path=True)
         except (OSError, ValueError, RuntimeError) as error:
             say(f"Not saved: {explain_error(error) or error}", "color(167)")
 
@@ -234,7 +234,7 @@ class Session:
     def _put_away(self) -> None:
         try:
             if self._table.is_over:
-                say(f"\nThe game is saved as {self._keeper.file_away()}", FAINT)
+                say(f"\nThe game is saved as {self._keeper.file_away()}", FAINT, has_path=True)
             elif self._keeper.keep():
                 say("The game is kept. To go on with it: mcts play --resume")
         except OSError as error:

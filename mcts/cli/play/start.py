@@ -63,6 +63,8 @@ def set_table(options: Options, prompt: Prompt) -> Table:
     if options.has_budget:
         setup.simulations, setup.seconds = options.simulations, options.seconds
     check_budget(setup.simulations, setup.seconds)
+    if options.seed is not None:
+        setup.seed = options.seed % 2**63
     setup.textbook |= options.textbook
     setup.seats = _seats(options, setup, history.state)
     return Table(setup, history)

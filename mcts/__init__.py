@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from mcts.bits import Bits, bit_count, highest_bit, lowest_bit, mix, nth_bit, scratch, with_item
 from mcts.game import CHANCE, SIMULTANEOUS, Game, GameError
 from mcts.native.marker import compiled
-from mcts.policies import EXP3, EXP3IX, PUCT, UCT, Arm, Pull, UCTLaplace
+from mcts.policies import EXP3, EXP3IX, PUCT, UCB1, UCT, Arm, Pull, Thompson, UCB1Tuned, UCBDelta, UCTLaplace
 
 if TYPE_CHECKING:
     from mcts.agent import Agent, search
     from mcts.background import Search
+    from mcts.bandit import Bandit
     from mcts.native.function import compile_function
     from mcts.result import Child, Result
 
@@ -19,6 +20,7 @@ _LAZY = {
     "Agent": "mcts.agent",
     "search": "mcts.agent",
     "Search": "mcts.background",
+    "Bandit": "mcts.bandit",
     "Child": "mcts.result",
     "Result": "mcts.result",
     "compile_function": "mcts.native.function",
@@ -30,9 +32,11 @@ __all__ = [
     "EXP3IX",
     "PUCT",
     "SIMULTANEOUS",
+    "UCB1",
     "UCT",
     "Agent",
     "Arm",
+    "Bandit",
     "Bits",
     "Child",
     "Game",
@@ -40,6 +44,9 @@ __all__ = [
     "Pull",
     "Result",
     "Search",
+    "Thompson",
+    "UCB1Tuned",
+    "UCBDelta",
     "UCTLaplace",
     "bit_count",
     "compile_function",

@@ -25,7 +25,7 @@ class Arm(NamedTuple):
     depth: int
     """Plies from the root."""
     rng: Any
-    """The search's seeded generator, for `mcts.core.rng`."""
+    """The search's seeded generator, for `mcts.policies.draws`."""
 
 
 class Pull(NamedTuple):

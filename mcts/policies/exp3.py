@@ -6,10 +6,12 @@ from typing import NamedTuple
 from mcts.native.marker import compiled
 from mcts.policies.arm import Arm, Pull
 
+_LOG = [math.log(max(k, 1)) for k in range(256)]
 
-def learning_rate(eta: float, log_arms: float, rounds: int, k: int) -> float:
-    """`eta` if it is given (above 0), else `sqrt(log_arms / (rounds K))`."""
-    return eta if eta > 0 else math.sqrt(log_arms / (rounds * k))
+
+def default_rate(rounds: int, k: int) -> float:
+    """`sqrt(ln K / (n K))`, which gives the least regret bound for n rounds."""
+    return math.sqrt((_LOG[k] if 0 <= k < len(_LOG) else math.log(k)) / (float(rounds) * k))
 
 
 @compiled
@@ -23,9 +25,14 @@ class EXP3(NamedTuple):
     horizon: int = 0
     scale: float = 1.0
 
+    def rate(self, t: int, k: int) -> float:
+        if self.eta:
+            return self.eta
+        return self.scale * default_rate(self.horizon if self.horizon else t + 1, k)
+
     def log_weight(self, arm: Arm) -> float:
-        rounds = self.horizon if self.horizon else arm.t + 1
-        return -self.scale * learning_rate(self.eta, math.log(arm.k), rounds, arm.k) * arm.memory
+        return -self.rate(arm.t, arm.k) * arm.memory
 
     def remember(self, pull: Pull) -> float:
+        """The estimated loss, L."""
         return pull.memory + (1 - pull.reward) / pull.probability

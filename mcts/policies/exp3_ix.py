@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from mcts.native.marker import compiled
 from mcts.policies.arm import Arm, Pull
-from mcts.policies.exp3 import learning_rate
+from mcts.policies.exp3 import default_rate
 
 
 @compiled
 class EXP3IX(NamedTuple):
     """EXP3 with losses divided by `P + gamma`; unless given, `gamma` is half of `eta`.
 
-    With a `horizon` n, `eta` is `sqrt(2 ln(K + 1) / (n K))`; with neither, it is EXP3's.
+    Unless `eta` is given it is `scale * sqrt(2 ln(K + 1) / (n K))` with a `horizon` n, and else EXP3's.
     """
 
     eta: float = 0.0
@@ -21,9 +21,11 @@ class EXP3IX(NamedTuple):
     scale: float = 1.0
 
     def rate(self, t: int, k: int) -> float:
+        if self.eta:
+            return self.eta
         if self.horizon:
-            return self.scale * learning_rate(self.eta, 2 * math.log(k + 1), self.horizon, k)
-        return self.scale * learning_rate(self.eta, math.log(k), t + 1, k)
+            return self.scale * math.sqrt(2 * math.log(k + 1) / (float(self.horizon) * k))
+        return self.scale * default_rate(t + 1, k)
 
     def log_weight(self, arm: Arm) -> float:
         return -self.rate(arm.t, arm.k) * arm.memory

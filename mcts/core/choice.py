@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mcts.core import rng
+from mcts.native import rng
 from mcts.core.records import CHOOSE, REMEMBER, Choice
 from mcts.core.tree import to_unit
 from mcts.native.machine import FAILED, load_state

@@ -31,15 +31,16 @@ def _loop() -> Kernel:
 
 def is_built(plan: Plan, state: Any) -> bool:
     """Whether an engine can start without compiling."""
-    kernels = [_loop(), *_policy_kernels(plan)]
+    kernels = kernels_for(plan)
     if plan.compiled:
         kernels.append(compiled_game.kernel_for(state, plan.rules))
     return all(kernel.is_built() for kernel in kernels)
 
 
-def _policy_kernels(plan: Plan) -> list[Kernel]:
+def kernels_for(plan: Plan) -> list[Kernel]:
+    """The loop's kernel, then those of the policies."""
     joint = [] if plan.joint_policy is None else [policy.kernel_for(plan.joint_policy)]
-    return [policy.kernel_for(plan.policy, plan.hints), *joint]
+    return [_loop(), policy.kernel_for(plan.policy, plan.hints), *joint]
 
 
 class Engine:
@@ -67,7 +68,7 @@ class Engine:
             )
             self._set_up_worker(worker)
         self._desks = [worker.desk for worker in self.workers]
-        self._policies = [k.sources for k in _policy_kernels(plan)]
+        self._policies = [kernel.sources for kernel in kernels_for(plan)[1:]]
         self.game: Any = (
             CompiledGame(self.workers, rules)
             if plan.compiled

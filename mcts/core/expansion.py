@@ -3,7 +3,7 @@
 import math
 
 from mcts.bits import mix
-from mcts.core import rng
+from mcts.native import rng
 from mcts.core.records import JOINT, LIST, ONGOING, SHARED, Worker
 from mcts.core.tree import activate, add_node, copy_edges, find, label_edges, mark_moved, register
 from mcts.game import CHANCE, SIMULTANEOUS

@@ -55,8 +55,8 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
                     moves = fill(buffer, state.legal_actions_for(seat))
                     trail.append((moves[pick(desk, moves, state)], seat))
                 state = state.play_joint(as_tuple(trail, players))
-            elif takes_turns:
-                if has_chance and mover == CHANCE:
+            elif takes_turns or has_chance:
+                if not takes_turns or (has_chance and mover == CHANCE):
                     action = roll(desk, fill(buffer, state.chance_outcomes()), state)
                 elif decisive and (winning := state.winning_action()) is not None:
                     action = present(winning)

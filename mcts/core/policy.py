@@ -28,6 +28,8 @@ def check_policy(policy: Any) -> None:
                 raise ValueError(
                     f"{name} of {type(policy).__name__} must be a number of 0 or more, not {value!r}"
                 )
+    if hasattr(policy, "check"):
+        policy.check()
 
 
 def kernel_for(policy: Any, hints: int = NO_HINTS) -> Kernel:

@@ -2,7 +2,7 @@
 
 from ctypes import c_double, c_float, c_int8, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 
-from mcts.core.rng import Rng
+from mcts.native.rng import Rng
 from mcts.game import MOST_PLAYERS
 from mcts.native.machine import Buffer, Clock, Record, pointer_to
 
@@ -87,6 +87,7 @@ class Tree(Record):
         ("epoch", c_int64),  # how often the halves were swapped
         ("root", c_int64),
         ("declared", c_int64),  # whether the game gave `low` and `high`; else they are as seen so far
+        ("guessed", c_int64),  # whether a playout was cut before any reward was seen
         ("low", c_double),
         ("high", c_double),
         ("middle", c_double),

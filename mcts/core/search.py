@@ -6,7 +6,8 @@ asked about the end. A state gets its node on its second visit, since most state
 
 import math
 
-from mcts.core import hints, proofs, rng
+from mcts.core import hints, proofs
+from mcts.native import rng
 from mcts.core import records as r
 from mcts.core.expansion import ask, node_for_deal, node_for_listing
 from mcts.core.records import Choice, Path, Step, Tree, Worker
@@ -280,10 +281,11 @@ def _accept_rewards(worker: Worker, path: Path) -> bool:
     tree, desk = worker.tree[0], worker.desk
     for player in range(tree.players):
         if path.answer == r.CUT:
-            path.rewards[player] = tree.middle
+            path.rewards[player], tree.guessed = tree.middle, tree.low > tree.high
         elif not tree.low <= (reward := path.rewards[player]) <= tree.high:
             if tree.declared or not abs(reward) < math.inf:
                 return False
+            path.advance = reward if tree.guessed else path.advance
             widen_range(tree, reward)
     if tree.players == 1 and path.answer <= r.PLAYED_OUT and path.rewards[0] > worker.best_reward:
         worker.best_reward, worker.best_line.count = path.rewards[0], desk.trail.count

@@ -15,7 +15,7 @@ _FIRST_SLOT = 1  # 0 means "no node"
 def clear(tree: Tree) -> None:
     """Forget everything. Nothing is wiped: the table and the outcome buckets are checked when read."""
     tree.start = tree.head = _FIRST_SLOT
-    tree.old_head = tree.full = tree.root = 0
+    tree.old_head = tree.full = tree.root = tree.guessed = 0
     tree.outcome_count = 1
     if not tree.declared:
         tree.low, tree.high, tree.middle, tree.scale = math.inf, -math.inf, 0.0, 0.0
@@ -28,7 +28,8 @@ def to_unit(tree: Tree, reward: float) -> float:
 
 def widen_range(tree: Tree, reward: float) -> None:
     """Take in a reward from outside the range seen so far."""
-    if tree.low > tree.high:
+    if tree.guessed:
+        tree.guessed = False
         # Every playout so far was cut short, and scored a middle that is known only now.
         _credit_all(tree, tree.start, tree.head, reward)
         _credit_all(tree, 2 * _FIRST_SLOT + tree.half - tree.start, tree.old_head, reward)

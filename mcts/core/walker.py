@@ -5,7 +5,7 @@ from typing import Any
 
 from mcts.bits import mix
 from mcts.core import records as r
-from mcts.core import rng
+from mcts.native import rng
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
@@ -80,7 +80,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
             if has_joint_moves and state.player() == SIMULTANEOUS:
                 at = trail.count = at + players
                 state = state.play_joint(as_tuple(trail, players))
-            elif takes_turns:
+            elif takes_turns or has_chance:
                 state = advance(state, trail.items[at])
                 at += 1
             else:

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 import platformdirs
 
+from mcts.game import GameError
 from mcts.native.layout import Kind
 from mcts.native.sources import Sources
 
@@ -46,6 +47,8 @@ class Code:
             from mcts.native import compiler
 
             compiler.load_runtime()
+            if missing := [name for name in image.imports if not llvm.address_of_symbol(name)]:
+                raise GameError(f"@mcts.compiled cannot link {missing[0]}, which this code needs")
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(image.object_code))
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address("mcts_kernel")
@@ -64,7 +67,7 @@ class Kernel:
 
     def is_built(self) -> bool:
         """Whether `load` can do without compiling."""
-        return self._key in _loaded or self._path().is_file()
+        return self._key in _loaded or self.path.is_file()
 
     def load(
         self,
@@ -74,7 +77,7 @@ class Kernel:
         """The machine code. A new compile uses the `kinds` given, and is kept only if `verify` passes."""
         with _lock:
             if self._key not in _loaded:
-                image = _read(self._path())
+                image = _read(self.path)
                 if image is not None:
                     _loaded[self._key] = Code(image)
                 else:
@@ -86,10 +89,12 @@ class Kernel:
                     if verify:
                         verify(code)
                     _loaded[self._key] = code
-                    _write(self._path(), image)
+                    _write(self.path, image)
             return _loaded[self._key]
 
-    def _path(self) -> Path:
+    @property
+    def path(self) -> Path:
+        """Where the kernel is kept."""
         folder = os.environ.get("MCTS_CACHE_DIR") or platformdirs.user_cache_dir("mcts-arena")
         return Path(folder) / f"{self._key}.kernel"
 

@@ -29,6 +29,11 @@ _INLINE_THRESHOLD = 2000
 # States never pass between threads, so their arrays need no atomic reference counts.
 _REFERENCE_COUNTING = """
 declare void @NRT_MemInfo_call_dtor(ptr)
+define ptr @NRT_MemInfo_data_fast(ptr %info) alwaysinline {
+  %field = getelementptr ptr, ptr %info, i64 3
+  %data = load ptr, ptr %field
+  ret ptr %data
+}
 define void @NRT_incref(ptr %info) alwaysinline {
   %constant = icmp eq ptr %info, null
   br i1 %constant, label %done, label %count
@@ -187,7 +192,7 @@ def _link(result: Any) -> Any:
         if library is not runtime.rtsys.library:
             module.link_in(_weak_copy(library._final_module))
     _optimise(module)
-    if any(function.name == "NRT_decref" for function in module.functions):
+    if any(function.name.startswith("NRT_") for function in module.functions):
         counting = llvm.parse_assembly(_REFERENCE_COUNTING)
         counting.triple, counting.data_layout = module.triple, module.data_layout
         module.link_in(counting)

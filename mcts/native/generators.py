@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from types import CellType, FunctionType
 from typing import Any
 
-from numba.core import bytecode, interpreter, ir, ir_utils
+from numba.core import analysis, bytecode, interpreter, ir, ir_utils
 
 from mcts.native.machine import fill
 
@@ -38,8 +38,7 @@ def translate(function: Any, identity: Any = None) -> Any:
 
 def remove(function: Any, filling: bool) -> None:
     """Rewrite one function in place."""
-    for block in function.blocks.values():
-        _simplify_raise(block)
+    _simplify_raises(function.blocks)
     while _inline_one_closure(function):
         pass
     if function.is_generator:
@@ -112,11 +111,23 @@ def _cast(block: Any, value: Any) -> Any:
     return Writer(block, -1).assign(ir.Expr.cast(value, block.loc))
 
 
-def _simplify_raise(block: Any) -> None:
-    """Drop the exception's message: the search replays a failure in Python to get the real one."""
-    if isinstance(block.terminator, ir.Raise):
+def _simplify_raises(blocks: dict[int, Any]) -> None:
+    """Drop the code that only builds an exception: the search replays a failure in Python to get it."""
+    doomed: set[int] = set()
+    while found := {
+        label
+        for label, block in blocks.items()
+        if label not in doomed
+        and not isinstance(block.terminator, ir.Return)
+        and doomed.issuperset(block.terminator.get_targets())
+    }:
+        doomed |= found
+    for label in doomed:
+        block = blocks[label]
         kept = [s for s in block.body if isinstance(getattr(s, "value", None), ir.Arg)]
         block.body = [*kept, ir.StaticRaise(RuntimeError, (), block.terminator.loc)]
+    for label in analysis.compute_cfg_from_blocks(blocks).dead_nodes():
+        del blocks[label]
 
 
 def _take_buffer(function: Any) -> Any:
@@ -229,7 +240,7 @@ def _copy_into(function: Any, scope: Any, code: Any) -> dict[int, Any]:
     )
     for block in blocks.values():
         block.scope = scope
-        _simplify_raise(block)
+    _simplify_raises(blocks)
     return blocks
 
 

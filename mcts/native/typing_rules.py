@@ -13,6 +13,7 @@ _ARITHMETIC = {
     for prefix in ("", "i")
 } | {operator.and_: "and", operator.iand: "and", operator.or_: "or", operator.ior: "or"}
 _SAME_TYPED = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, min, max, divmod}
+_OVER_ITEMS = {"getiter", operator.getitem, operator.contains, enumerate, sum, min, max}
 
 
 def _are_integers(*given: Any) -> bool:
@@ -37,7 +38,7 @@ class TypingRules(typing.Context):
         return super().unify_pairs(first, second)
 
     def resolve_function_type(self, called: Any, arguments: Any, keywords: Any) -> Any:
-        operation = getattr(called, "typing_key", None)
+        operation = getattr(called, "typing_key", None if isinstance(called, types.Type) else called)
         if isinstance(called, types.Function) and not keywords and _are_integers(*arguments):
             if operation in _ARITHMETIC:
                 return self._arithmetic(_ARITHMETIC[operation], *arguments)
@@ -49,7 +50,17 @@ class TypingRules(typing.Context):
             arguments = tuple(map(types.unliteral, arguments))
             keywords = {name: types.unliteral(given) for name, given in dict(keywords).items()}
             called = self.program.callee(called, arguments, tuple(keywords))
+        elif operation is float and tuple(map(types.unliteral, arguments)) == (types.boolean,):
+            arguments = (types.int64,)
+        elif operation in _OVER_ITEMS and arguments:
+            arguments = (self._uniform(arguments[0]), *arguments[1:])
         return super().resolve_function_type(called, arguments, keywords)
+
+    def _uniform(self, items: Any) -> Any:
+        """A tuple such as `(0.5, 0)` as one whose items have one type."""
+        if type(items) is types.Tuple and items and all(isinstance(t, types.Number | types.Boolean) for t in items):
+            return types.UniTuple(self.unify_types(*map(types.unliteral, items)), len(items))
+        return items
 
     def _arithmetic(self, name: str, left: Any, right: Any) -> Any:
         common = _common(left, right)

@@ -18,6 +18,7 @@ __all__ = [
     "EXP3IX",
     "POLICIES",
     "PUCT",
+    "TIGHT_CP",
     "UCB1",
     "UCT",
     "Arm",

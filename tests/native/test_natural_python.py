@@ -1,0 +1,290 @@
+"""`@compiled` takes Python as people write it, and gives Python's results."""
+
+import enum
+import math
+import random
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import mcts
+from mcts.check import check_game
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+NEIGHBOURS = [[1], [0, 2], [1, 3, 0], []]
+LARGE_TABLE = np.arange(300_000) ** 2
+ALL_BITS = 0xFFFFFFFFFFFFFFFF
+
+
+class Mark(enum.IntEnum):
+    EMPTY = 0
+    CROSS = 1
+
+
+@dataclass
+class Options:
+    size: int = 9
+
+
+OPTIONS = Options()
+
+
+def has_line(board, mark):
+    return any(all(board[cell] == mark for cell in line) for line in LINES)
+
+
+@mcts.compiled
+class TupleBoard(NamedTuple):
+    board: tuple[int, ...] = (0,) * 9
+    turn: bool = False
+    way: int = 0
+
+    SIZE = 9
+    reward_range = (-1, 1)
+
+    @property
+    def mark(self):
+        return 2 if self.turn else Mark.CROSS
+
+    @staticmethod
+    def other(turn):
+        return not turn
+
+    @classmethod
+    def make(cls, board, turn, way):
+        return cls(board, way=way, turn=turn)
+
+    def player(self):
+        return int(self.turn)
+
+    def legal_actions(self):
+        return [cell for cell in range(self.SIZE) if self.board[cell] == Mark.EMPTY]
+
+    def play(self, action):
+        assert action in self.legal_actions(), f"{action} is taken"
+        way = (self.way + action) % 4
+        if way == 0:
+            return self._replace(board=mcts.with_item(self.board, action, self.mark), turn=not self.turn)
+        if way == 1:
+            board = list(self.board)
+            board[action] = self.mark
+            return TupleBoard.make(tuple(board), self.other(self.turn), way)
+        if way == 2:
+            changed = tuple(self.mark if cell == action else old for cell, old in enumerate(self.board))
+            return type(self)(changed, not self.turn)
+        return TupleBoard(self.board[:action] + (self.mark,) + self.board[action + 1 :], not self.turn, way)  # noqa: RUF005
+
+    def rewards(self):
+        if has_line(self.board, 1):
+            return 1, -1
+        if has_line(self.board, 2):
+            return -1.0, 1.0
+        return (0, 0) if self.board.count(0) == 0 and sum(1 for c in self.board if c) == OPTIONS.size else None
+
+
+class Place(NamedTuple):
+    row: int = 0
+    column: int = 0
+
+    def moved(self, step, wrap=3):
+        return Place((self.row + step) % wrap, self.column + 1)
+
+
+@mcts.compiled
+class ArrayBoard(NamedTuple):
+    board: np.ndarray = np.zeros((3, 4), np.uint8)
+    place: Place = Place()
+    score: float = 0
+
+    def player(self):
+        return self.place.column % 2
+
+    def free(self):
+        for step in range(3):
+            if not self.board[self.place.moved(step).row, 0] or step == 0:
+                yield step
+
+    def legal_actions(self):
+        moves = []
+        for step in self.free():
+            moves.append(step)
+        if not moves:
+            moves.append(0)
+        return moves
+
+    def play(self, action):
+        after = self._replace(board=self.board.copy(), place=self.place.moved(action, wrap=3))
+        after.board[self.place.row, self.place.column] += 1
+        return after._replace(score=self.score + math.sqrt(action) - len(list(self.free())))
+
+    def rewards(self):
+        return [self.score, -float(self.board.sum())] if self.place.column == 4 else None
+
+
+@mcts.compiled
+class HighBit(NamedTuple):
+    """Bit 63 in a field that is annotated as a plain int."""
+
+    cells: int = 0
+    moves: int = 0
+
+    def player(self):
+        return self.moves & 1
+
+    def legal_actions(self):
+        free = ~self.cells & ALL_BITS
+        return [cell for cell in range(58, 64) if free >> cell > 0 and free & 1 << cell]
+
+    def play(self, action):
+        return HighBit(self.cells | 1 << action | (1 << action) >> 40, self.moves + 1)
+
+    def rewards(self):
+        return ((self.cells >> 60) / 15, self.cells.bit_count() % 3) if self.moves == 4 else None
+
+
+@pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit()])
+def test_compiled_games_agree_with_python(state):
+    assert check_game(state, games=50, seconds=2).compiled
+
+
+def test_a_tuple_board_is_solved():
+    assert mcts.search(TupleBoard((1, 1, 0, 0, 2, 0, 0, 0, 0), True), simulations=9999, early_stop=False).proven == 0
+
+
+def is_even(n):
+    return n == 0 or is_odd(n - 1)
+
+
+def is_odd(n):
+    if n == 0:
+        return False
+    return is_even(n - 1)
+
+
+def mixture(bits, n):
+    def twice(x):
+        return 2 * x + n
+
+    total = mcts.bit_count(bits) + mcts.lowest_bit(bits) + mcts.highest_bit(bits) + mcts.nth_bit(bits, n)
+    total += (bits >> n + 60) % 1000 + (mcts.mix(bits) & 255) + (-n >> 1) + -n // 3 + -n % 5
+    total += sum(cell for cell in NEIGHBOURS[n % 4]) + len(NEIGHBOURS[-1 - n % 2]) + int(LARGE_TABLE[-n])
+    if (doubled := twice(n)) > 20 and n in {7, 8, 9}:
+        total += doubled + max(twice(x) for x in range(n)) + n.bit_length()
+    room = mcts.scratch(4)
+    room[n % 4] = is_odd(n)
+    return total + int(room[n % 4])
+
+
+def test_functions_agree_with_python():
+    fast, rng = mcts.compile_function(mixture), random.Random(1)
+    for _ in range(500):
+        bits, n = rng.getrandbits(rng.choice([0, 5, 64])) & rng.getrandbits(64), rng.randrange(12)
+        assert fast(bits, n) == mixture(bits, n)
+
+
+class Counter(NamedTuple):
+    count: int = 1
+    moves: int = 0
+
+    def player(self):
+        return 0
+
+    def legal_actions(self):
+        return (1, 2)
+
+    def play(self, action):
+        return type(self)(self.count + action, self.moves + 1)
+
+    def rewards(self):
+        return (self.count % 2, 0) if self.moves == 8 else None
+
+
+NAMES = {"one": 1, "two": 2}
+
+
+class UsesDict(Counter):
+    def play(self, action):
+        return UsesDict(self.count + NAMES["one"], self.moves + 1)
+
+
+class YieldsFrom(Counter):
+    def legal_actions(self):
+        yield from (1, 2)
+
+
+def shuffled(count):
+    return random.Random(count).randrange(5)
+
+
+class CallsLibrary(Counter):
+    def play(self, action):
+        return CallsLibrary(shuffled(self.count), self.moves + 1)
+
+
+class Overflows(Counter):
+    def play(self, action):
+        return Overflows(self.count * 1_000_003 + action, self.moves + 1)
+
+
+class OverflowsOnTheWay(Counter):
+    def play(self, action):
+        return OverflowsOnTheWay((self.count + 2**40) ** 2 % 1001, self.moves + 1)
+
+
+class Halves(Counter):
+    def play(self, action):
+        return Halves(self.count / 2, self.moves + 1)
+
+
+class NamedMoves(Counter):
+    def legal_actions(self):
+        return ["left", "right"]
+
+
+class HoldsList(Counter):
+    pass
+
+
+class ChangesArray(NamedTuple):
+    board: np.ndarray = np.zeros(3)
+
+    def player(self):
+        return 0
+
+    def legal_actions(self):
+        return np.flatnonzero(self.board == 0)
+
+    def play(self, action):
+        self.board[action] = 1
+        return ChangesArray(self.board)
+
+    def rewards(self):
+        return (1, 0) if self.board.all() else None
+
+
+@pytest.mark.parametrize(
+    ("state", "message"),
+    [
+        (UsesDict(), r'(?s)test_natural_python.py", line \d+.*NAMES\["one"\].*tuple, list or array'),
+        (YieldsFrom(), r"(?s)test_natural_python.py.*yield from \(1, 2\).*for item in"),
+        (CallsLibrary(), r"(?s)random.Random\(count\).randrange\(5\).*numbers, tuples"),
+        (Overflows(), "past the 64 bits"),
+        (OverflowsOnTheWay(), "Compiled and interpreted results differ"),
+        (Halves(), "must keep its annotated type"),
+        (NamedMoves(), "actions are integers"),
+        (HoldsList([1]), "field `count` holds a list"),
+        (ChangesArray(), "in place"),
+    ],
+)
+def test_what_cannot_be_compiled_says_where_and_what_to_change(state, message):
+    mcts.compiled(type(state))
+    for _ in range(2):  # a failed check must not leave the code in the cache
+        with pytest.raises(mcts.GameError, match=message):
+            mcts.search(state, simulations=10)
+
+
+def test_only_named_tuples_are_compiled():
+    with pytest.raises(mcts.GameError, match=r"class Options\(NamedTuple\)"):
+        mcts.compiled(Options)

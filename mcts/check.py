@@ -5,7 +5,7 @@ import time
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mcts import conformance, game
+from mcts import conformance, game, probes
 from mcts.agent import Agent
 from mcts.core import both_ways, compiled_game
 from mcts.game import broken_rule
@@ -13,7 +13,7 @@ from mcts.settings import TEXTBOOK, Settings, make_plan
 
 _MOST_PLIES = 2000
 _MOST_KEYS = 100_000
-_PLIES_AFTER_EQUAL_KEYS = 10
+_COMPARED_PLIES = 10
 
 
 class Report(NamedTuple):
@@ -32,10 +32,10 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
         raise ValueError("the game is over at this state, so there is nothing to check")
     rng, deadline = random.Random(seed), time.perf_counter() + seconds
     by_key: dict[Any, Any] = {}
+    probes.probe(state, rng, games, seconds / 2, _MOST_PLIES)
     played = states = 0
     while not played or (played < games and time.perf_counter() < deadline):
         start = game.seen_by(state, rng.randrange(plan.rules.players), rng.getrandbits(32))
-        conformance.check_repeatable(start, rng, deadline, _MOST_PLIES)
         for seen, _ in islice(conformance.random_game(start, rng), _MOST_PLIES):
             states += 1
             if plan.rules.hidden:
@@ -59,20 +59,27 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
 def _check_key(state: Any, by_key: dict[Any, Any], rng: random.Random) -> None:
     if state.rewards() is not None:
         return
-    first = other = by_key.get(state.key())
+    other = by_key.get(state.key())
     if other is None:
         if len(by_key) < _MOST_KEYS:
             by_key[state.key()] = state
         return
-    ours = state
-    for _ in range(_PLIES_AFTER_EQUAL_KEYS):
+    rule = "key() must be equal only where the same moves lead to the same future, but not so from {!r}."
+    _check_same_future(state, other, rng, rule)
+
+
+def _check_same_future(state: Any, first: Any, rng: random.Random, rule: str) -> None:
+    ours, other = state, first
+    for _ in range(_COMPARED_PLIES):
         if conformance.surface(ours) != conformance.surface(other):
-            rule = f"key() must be equal only where the same moves lead to the same future, but not so from {first!r}."
-            raise broken_rule(state, rule)
+            raise broken_rule(state, rule.format(first))
         if ours.rewards() is not None:
             return
         step = game.random_step(ours, rng)
-        ours, other = game.successor(ours, step), game.successor(other, step)
+        ours, other = (
+            game.successor(ours, step),
+            game.successor(other, conformance.same_step(ours, step, other)),
+        )
 
 
 def _check_deal(state: Any, rng: random.Random) -> None:
@@ -87,3 +94,11 @@ def _check_deal(state: Any, rng: random.Random) -> None:
         and dealt.information_key() != state.information_key()
     ):
         raise broken_rule(state, "information_key() must not depend on what is hidden from the mover.")
+    for method in ("view", "diagram"):
+        if conformance.has_method(state, method) and getattr(dealt, method)(mover) != getattr(state, method)(
+            mover
+        ):
+            raise broken_rule(state, f"{method}() shows a player something that determinize() deals anew.")
+    _check_same_future(
+        dealt, state.determinize(mover, seed), rng, "determinize() must deal by its seed alone."
+    )

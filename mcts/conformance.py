@@ -1,5 +1,6 @@
 """The rules that a game must keep, checked in Python. Each failure names the rule and the state."""
 
+import contextlib
 import copy
 import io
 import math
@@ -134,19 +135,25 @@ def random_game(state: Any, rng: random.Random) -> Iterator[tuple[Any, Any]]:
         yield state, step
         if state.rewards() is not None:
             return
-        state = _next_state(state, step)
+        state = next_state(state, step)
 
 
-def _next_state(state: Any, step: Any) -> Any:
+def next_state(state: Any, step: Any) -> Any:
+    """`successor`, checked to be a state."""
+    if game.changes_in_place(state) and not has_method(twin := state.copy(), "apply"):
+        raise broken_rule(state, f"copy() must return a new state, not {twin!r}.")
     after = game.successor(state, step)
     if not has_method(after, "rewards"):
-        method = "copy" if game.changes_in_place(state) else "play"
-        raise broken_rule(state, f"{method}() must return a new state, not {after!r}.")
+        raise broken_rule(state, f"play() must return a new state, not {after!r}.")
     return after
 
 
 class _Snapshot(pickle.Pickler):
     """Takes code by its identity, so that a class defined in a function has a snapshot too."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream)
+        self.generators: list[Any] = []
 
     def reducer_override(self, thing: Any) -> Any:
         if thing is not id and isinstance(thing, type | FunctionType | ModuleType):
@@ -155,7 +162,27 @@ class _Snapshot(pickle.Pickler):
                     getattr(thing, "__qualname__", ""),
                     getattr(getattr(thing, "__code__", 0), "co_code", 0),
                 )
+        elif is_generator(thing):
+            self.generators.append(thing)
+        elif isinstance(getattr(type(thing), "__getstate__", None), FunctionType):
+            # Such a method may leave out the position, as that of Gymnasium's EzPickle does.
+            return id, (type(thing), getattr(thing, "__dict__", None), thing.__getstate__())
         return NotImplemented
+
+
+def is_generator(thing: Any) -> bool:
+    """Whether this is a random generator, Python's or NumPy's."""
+    kind = type(thing)
+    is_numpys = kind.__name__ in ("Generator", "RandomState") and kind.__module__.startswith("numpy.")
+    return is_numpys or isinstance(thing, random.Random)
+
+
+def generators(thing: Any) -> list[Any]:
+    """The random generators that an object holds."""
+    pickler = _Snapshot(io.BytesIO())
+    with contextlib.suppress(Exception):
+        pickler.dump(thing)
+    return pickler.generators
 
 
 def snapshot(thing: Any) -> bytes | None:
@@ -180,27 +207,33 @@ def surface(state: Any) -> Any:
     return mover, set(actions) if simple else len(actions)
 
 
-def changed_in_place(state: Any) -> GameError:
+def changed_in_place(state: Any, part: str = "") -> GameError:
     """The error for a state that a move on it, or on its copy, has changed."""
+    named = f" The part is `{part}`." if part else ""
     if game.changes_in_place(state):
         return broken_rule(
             state,
-            "copy() shares a part with its original: apply() on the copy changed both. Copy that part too.",
+            f"copy() shares a part with its original: apply() on the copy changed both.{named} "
+            "Copy that part too, and let no action hold it. A cache belongs on the class.",
         )
     return broken_rule(
         state,
         "play() changed the state in place, or returned one that shares a part which a later move changed. "
-        "Copy what it changes, or give the class copy() and apply() in place of play().",
+        f"Copy what it changes, or give the class copy() and apply() in place of play().{named}",
     )
+
+
+def spare_copy(state: Any) -> Any:
+    """A state to experiment on: a deep copy, if the class survives one."""
+    with contextlib.suppress(Exception):
+        if surface(spare := copy.deepcopy(state)) == surface(state):
+            return spare
+    return state
 
 
 def check_repeatable(start: Any, rng: random.Random, deadline: float, most_plies: int) -> int:
     """Play one random game twice from a spare copy of `start`; it must go the same way. Returns its plies."""
-    try:
-        spare = copy.deepcopy(start)
-    except Exception:
-        spare = start
-    spare = spare if surface(spare) == surface(start) else start  # some classes do not survive a deep copy
+    spare = spare_copy(start)
     before = snapshot(spare)
     steps, surfaces, states = [], [], []
     for state, step in random_game(spare, rng):
@@ -222,11 +255,11 @@ def check_repeatable(start: Any, rng: random.Random, deadline: float, most_plies
                 "that a move changes. Let chance decide at a CHANCE node, or in determinize().",
             )
         if ply + 1 < len(surfaces):
-            state = game.successor(state, _same_step(states[ply], steps[ply], state))
+            state = game.successor(state, same_step(states[ply], steps[ply], state))
     return len(steps) - 1
 
 
-def _same_step(first: Any, step: Any, second: Any) -> Any:
+def same_step(first: Any, step: Any, second: Any) -> Any:
     """An action that is only equal to itself belongs to its state, so it is matched by its place."""
     if type(step).__eq__ is not object.__eq__ or first is second:
         return step

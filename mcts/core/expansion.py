@@ -4,10 +4,13 @@ import math
 
 from mcts.bits import mix
 from mcts.native import rng
-from mcts.core.records import JOINT, LIST, ONGOING, SHARED, Worker
+from mcts.core.records import JOINT, LIST, ONGOING, SHARED, Tree, Worker
 from mcts.core.tree import activate, add_node, copy_edges, find, label_edges, mark_moved, register
 from mcts.game import CHANCE, SIMULTANEOUS
 from mcts.native.machine import FAILED, Buffer, call_kernel, call_python
+
+_PLACES = 3
+_PLACE_BITS, _DEAL_MARK = 0xFFFF_FFFF_FFFF, 0x5A3C_0000_0000_0000
 
 
 def ask(worker: Worker, request: int) -> int:
@@ -56,6 +59,8 @@ def new_node(worker: Worker) -> int:
         return _new_joint_node(worker)
     if desk.moves.count > worker.widens_above:
         _order_by_promise(worker)
+    if worker.hidden and not worker.keyed:
+        desk.key = 0  # the keys below the root grow from this one
     node = add_node(tree, desk.moves.count, desk.player, desk.key)
     if node:
         label_edges(tree, node, desk.moves, is_weighted(worker))
@@ -96,7 +101,12 @@ def _order_by_promise(worker: Worker) -> None:
     moves = worker.desk.moves
     for at in range(1, moves.count):
         _swap(moves, at, rng.below(worker.desk.rng, at + 1))
-    gap = moves.count // 2 if is_weighted(worker) else 0
+    if is_weighted(worker):
+        _sort_by_weight(moves)
+
+
+def _sort_by_weight(moves: Buffer) -> None:
+    gap = moves.count // 2
     while gap:  # Shell's sort needs no memory
         for start in range(gap, moves.count):
             at = start
@@ -116,8 +126,12 @@ def node_for_deal(worker: Worker, node: int) -> int:
     tree, desk, moves = worker.tree[0], worker.desk, worker.desk.moves
     if not accept_moves(worker) or desk.player == SIMULTANEOUS:
         return FAILED
-    if worker.keyed and desk.player != CHANCE:
-        node = find(tree, desk.key)
+    if tree.table_mask:
+        node = _find_for_deal(worker)
+    if moves.count > worker.widens_above:  # every deal must open them in the same order
+        for at in range(0 if is_weighted(worker) else moves.count):
+            moves.weights[at] = mix(moves.items[at] ^ desk.key) & _PLACE_BITS
+        _sort_by_weight(moves)
     node = activate(tree, node) if node else add_node(tree, 0, desk.player, desk.key)
     if not node:
         return 0
@@ -142,6 +156,36 @@ def node_for_deal(worker: Worker, node: int) -> int:
         if tree.has_priors:
             tree.priors[slot] = moves.weights[at] if is_weighted(worker) else 1 / moves.count
     return node
+
+
+def _find_for_deal(worker: Worker) -> int:
+    """The node for what the mover knows, or else for the mover and the moves so far; 0 if there is none.
+
+    Only the table leads to such a node, so each has several places there, and a newcomer takes the one that
+    holds the fewest visits. `desk.key` becomes the key of that place.
+    """
+    tree, desk, last = worker.tree[0], worker.desk, worker.desk.trail.count - 1
+    key = mix(desk.key)
+    if not worker.keyed or desk.player == CHANCE:
+        key = mix(mix(desk.keys[last]) ^ desk.trail.items[last])
+    key, fewest = mix(key ^ (desk.player + 1)), 1 << 32
+    for _ in range(_PLACES):
+        key = mix(key)
+        place = key & _PLACE_BITS | _DEAL_MARK
+        if node := find(tree, place):
+            desk.key = place
+            return node
+        if (visits := _visits_in_place(tree, place)) < fewest:
+            desk.key, fewest = place, visits
+    return 0
+
+
+def _visits_in_place(tree: Tree, place: int) -> int:
+    """Of the node that holds this place in the table, or -1. The table is never wiped, hence the mark."""
+    holder = tree.nodes[tree.table[place & tree.table_mask]].key
+    is_genuine = holder & ~_PLACE_BITS == _DEAL_MARK and (holder ^ place) & tree.table_mask == 0
+    node = find(tree, holder) if is_genuine else 0
+    return tree.nodes[node].visits if node else -1
 
 
 def _offset_of(worker: Worker, node: int, action: int, guess: int) -> int:

@@ -1,7 +1,10 @@
 """Answers the loop's requests for a plain-Python game, as `walker.py` does for a compiled one."""
 
 import ctypes
+import enum
 import hashlib
+import heapq
+import math
 import random
 import time
 import weakref
@@ -9,30 +12,43 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NoReturn
 
-from mcts import conformance, game
+from mcts import conformance, game, probes
 from mcts.bits import mix
 from mcts.core import records as r
 from mcts.core.held import Held
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import CUT, EVALUATED, FINISHED, LIST, ONGOING, PLAYED_OUT, VALUE, Worker
 from mcts.core.rules import Rules
+from mcts.core.tree import child_of
 from mcts.game import CHANCE, MOST_MOVES, SIMULTANEOUS
 from mcts.native.machine import signed
 
-_PROBE_SECONDS = 0.004
+_PROBE_SECONDS = 0.006
 _PROBE_GAMES = 8
 _PROBE_PLIES = 200
 _MOST_COMPARED_STATES = 64
 _MOST_COMPARED_BYTES = 100_000
-_probed: weakref.WeakSet[type] = weakref.WeakSet()
+_MOST_WATCHED_BYTES = 20_000
+_probed: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
+"""The classes that passed the probe, and whether each search watches the parts of their root."""
 
 
 def number_for(thing: Any) -> int:
     """64 bits that are equal for equal things, in every process."""
     if isinstance(thing, int) and -(1 << 63) <= thing < 1 << 63:
         return thing
-    content = conformance.snapshot(thing) or repr(thing).encode()
+    content = (type(thing) is not str and conformance.snapshot(thing)) or repr(thing).encode()
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
+def _is_value(move: Any) -> bool:
+    """Whether a move means the same on every copy of a state, and so holds no piece of one."""
+    if isinstance(move, int | str | enum.Enum):
+        return True
+    if isinstance(move, tuple | frozenset):
+        return all(map(_is_value, move))
+    hashes_by_content = type(move).__hash__ not in (None, object.__hash__)
+    return move is None or (hashes_by_content and all(map(_is_value, getattr(move, "__dict__", {}).values())))
 
 
 def _view(pointer: Any, code: str, length: int) -> Any:
@@ -113,38 +129,64 @@ class PlainGame:
         self._queue: list[tuple[Any, Any]] = []
         self._best_line: list[Any] = []
         self.root = self._state = self._start = self._listed = self._root_moves = self._valued = None
+        self._old_start, self._parts = None, {}
 
     def prepare(self, state: Any) -> None:
         """At a class's first search, play it for a moment to find the faults that would only play badly."""
         if type(state) not in _probed and state.rewards() is None:
-            deadline, rng = time.perf_counter() + _PROBE_SECONDS, random.Random(0)
-            seen = game.seen_by(state, max(state.player(), 0), 0)
-            for _ in range(_PROBE_GAMES):
-                conformance.check_repeatable(seen, rng, deadline, _PROBE_PLIES)
-                if time.perf_counter() > deadline:
-                    break
-            _probed.add(type(state))
+            probes.probe(state, random.Random(0), _PROBE_GAMES, _PROBE_SECONDS, _PROBE_PLIES)
+            size = sum(len(content or b"") for _, content in probes.parts(state).values())
+            _probed[type(state)] = self._rules.in_place and size <= _MOST_WATCHED_BYTES
 
     def set_root(self, state: Any, seed: int) -> None:
         """Start from `state`."""
         rng = random.Random(seed)
         self._table.random, self._table.deadline = rng.random, self._desk.deadline
         self._playout = self._playouts[self._desk.deadline != 0]
+        self._old_start = self._start
         self.root, self._start = state, state.copy() if self._rules.in_place else state
         self._surface, self._root_moves = conformance.surface(state), self._moves_of(state, state.player())[0]
+        self._parts = probes.parts(self._start) if _probed.get(type(state)) else {}
+        # Without a key the tree follows the moves, and would learn those that the searcher cannot see.
+        hides_steps = self._rules.has_chance or not getattr(state, "public_actions", False)
+        self._redeals = self._rules.hidden and self._rules.key is None and hides_steps
         self._queue.clear()
 
     def old_node(self, worker: Worker, followers: int) -> int:
         """The node among the old root's `followers` that holds the new root's state, or 0."""
-        wanted = conformance.snapshot(self.root) if self._holds_states else None
+        wanted = conformance.snapshot(self._start)
         if wanted is None:
             return 0
+        if self._rules.in_place:
+            return self._replay_to(wanted, worker.tree[0])
         nodes = worker.tree[0].nodes
         likely = sorted(worker.lines[: min(followers, 1024)], key=lambda node: -nodes[node].visits)
         for node in likely[: min(_MOST_COMPARED_STATES, 1 + _MOST_COMPARED_BYTES // len(wanted))]:
             entry = self.held.get(nodes[node].key)
             if entry and entry[0] is not self.root and conformance.snapshot(entry[0]) == wanted:
                 return node
+        return 0
+
+    def _replay_to(self, wanted: bytes, tree: Any) -> int:
+        """A game that changes in place has no states held, so its likeliest lines are played again."""
+        now, order = time.perf_counter_ns(), count()
+        give_up = now + (self._table.deadline - now) // 8 if self._table.deadline else math.inf
+        waiting: list[Any] = [(0, next(order), tree.root, self._old_start, None)]
+        for _ in range(min(_MOST_COMPARED_STATES, 1 + _MOST_COMPARED_BYTES // len(wanted))):
+            if not waiting or time.perf_counter_ns() > give_up:
+                break
+            node, state, move = heapq.heappop(waiting)[2:]
+            state = state if node == tree.root else game.successor(state, move)
+            if conformance.snapshot(state) == wanted:
+                return node
+            entry = self.held.get(tree.nodes[node].key)
+            if entry and type(entry[1]) is dict:
+                for slot in range(node + 1, node + 1 + tree.nodes[node].count):
+                    edge = tree.edges[slot]
+                    if (child := child_of(tree, node, slot)) and edge.action in entry[1]:
+                        heapq.heappush(
+                            waiting, (-edge.visits, next(order), child, state, entry[1][edge.action])
+                        )
         return 0
 
     def code_of(self, action: Any, player: int) -> int:
@@ -171,6 +213,7 @@ class PlainGame:
 
     def check_root_unchanged(self) -> None:
         """Catches a fault that the probe's few games did not meet."""
+        probes.check_parts(self._start, self._parts)
         if conformance.surface(self._start) != self._surface:
             raise conformance.changed_in_place(self._start)
 
@@ -190,12 +233,15 @@ class PlainGame:
             return self._flush() if request == r.FLUSH else self._keep_line(depth)
         desk, rules = self._desk, self._rules
         if desk.reached != depth:
-            self._follow_trail(desk.reached, depth)
+            if not self._follow_trail(desk.reached, depth):
+                return CUT
             desk.reached = depth
             if (rewards := self._state.rewards()) is not None:
                 desk.plies = 0
                 self._table.trail.clear()
                 return self._report(rewards, FINISHED)
+            if self._redeals and depth and request != VALUE and self._state.player() == desk.searcher:
+                self._state = self._dealt_anew(self._state)
         state = self._state
         if request == VALUE:
             return self._find_value(state, depth)
@@ -214,7 +260,12 @@ class PlainGame:
         self._list(state, player, key)
         return ONGOING if request == LIST else self._enqueue(state, self._listed, r.LISTED_AND_QUEUED)
 
-    def _follow_trail(self, at: int, depth: int) -> None:
+    def _dealt_anew(self, state: Any) -> Any:
+        state = state.determinize(self._desk.searcher, self._table.draw() >> 30)
+        return state.copy() if self._rules.in_place else state
+
+    def _follow_trail(self, at: int, depth: int) -> bool:
+        """Play the trail from ply `at`, or from the root if that is -1. False if the time ran out first."""
         state, moves, rules = self._state, self._listed, self._rules
         if at < 0:
             at, moves = 0, None
@@ -225,10 +276,7 @@ class PlainGame:
                         state, moves = entry
                         break
             else:
-                state = self._start
-                if rules.hidden:
-                    state = state.determinize(self._desk.searcher, self._table.draw() >> 30)
-                state = state.copy() if rules.in_place else state
+                state = self._dealt_anew(self._start) if rules.hidden else self._start.copy()
         while at < depth:
             if moves is None:
                 entry = None if rules.hidden else self.held.get(self._keys[at])
@@ -248,7 +296,10 @@ class PlainGame:
             else:
                 state, at = state.play(action), at + 1
             moves = None
+            if (at < depth or rules.hidden) and at > 1 and self._table.deadline and self._table.is_late():
+                return False
         self._state, self._listed = state, None
+        return True
 
     def _moves_of(self, state: Any, player: int) -> tuple[Any, Any]:
         """The moves by their codes (at a simultaneous node, a list of those), and their weights or None."""
@@ -289,9 +340,7 @@ class PlainGame:
         if self._holds_states:
             self.held.add(key, (state, moves))
         elif not self._rules.hidden:
-            # A move that is only equal to itself belongs to this copy of the state.
-            portable = all(type(move).__eq__ is not object.__eq__ for move in own.values())
-            self.held.add(key, (None, moves if portable else None))
+            self.held.add(key, (None, moves if all(map(_is_value, own.values())) else None))
 
     def _find_value(self, state: Any, depth: int) -> int:
         rules, trail = self._rules, self._table.trail
@@ -376,6 +425,8 @@ class PlainGame:
                 self._best_line.append(moves[self._trail[at]])
                 state = game.successor(state, self._best_line[-1])
             self._best_line += [action for action, _ in self._table.trail]
+            if rules.in_place and not all(map(_is_value, self._best_line)):
+                self._best_line = [self._root_moves[self._trail[0]]]  # the rest hold pieces of other copies
         return ONGOING
 
 

@@ -15,7 +15,7 @@ GROUP = "mcts.games"
 
 def game_names() -> dict[str, dict[str, Any]]:
     """Each installed game, with its settings and their defaults."""
-    names = {}
+    names: dict[str, dict[str, Any]] = {}
     for name, entry in sorted(installed(GROUP).items()):
         names[name] = {}
         with contextlib.suppress(ImportError):  # naming that game says what it lacks

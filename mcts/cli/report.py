@@ -12,7 +12,7 @@ from mcts.cli.common import Json, console, print_json
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from mcts.tournament import Report
+    from mcts.tournament import Report, Standing
 
 Plot = Annotated[
     Path | None, typer.Option("--plot", metavar="FILE", help="Draw the ratings, and each sweep.")
@@ -115,7 +115,7 @@ def _table(*headers: str, names: tuple[int, ...]) -> Table:
 
 
 def _standings(report: Report) -> Table:
-    shows_reward = report.settings.players != 2
+    shows_reward = any(map(_reward_says_more, report.standings))
     headers = ["#", "Agent", "Elo", "Interval", "W-D-L", *["Reward"] * shows_reward, "Sims/move", "ms/move"]
     table = _table(*headers, names=(1,))
     for rank, row in enumerate(report.standings, 1):
@@ -130,6 +130,12 @@ def _standings(report: Report) -> Table:
             "-" if row.seconds_per_move is None else f"{1000 * row.seconds_per_move:,.2f}",
         )
     return table
+
+
+def _reward_says_more(row: Standing) -> bool:
+    """Where rewards are points or money, the wins alone hide by how much."""
+    games = row.wins + row.draws + row.losses
+    return row.mean_reward is not None and abs(row.mean_reward * games - row.wins - row.draws / 2) > 1e-6
 
 
 def _cross_table(report: Report) -> Table:

@@ -13,11 +13,10 @@ LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 EMPTY, DRAWN, ANYWHERE = 0, 3, -1
 
 
-def result(cells):
-    """The mark that has a line, DRAWN if the nine cells are full, else EMPTY."""
-    for a, b, c in LINES:
-        if cells[a] == cells[b] == cells[c] and cells[a] in (1, 2):
-            return cells[a]
+def result(cells, mark):
+    """`mark` if it has a line, DRAWN if the nine cells are full, else EMPTY."""
+    if any(cells[a] == mark and cells[b] == mark and cells[c] == mark for a, b, c in LINES):
+        return mark
     return EMPTY if EMPTY in cells else DRAWN
 
 
@@ -29,6 +28,7 @@ class UltimateTicTacToe(NamedTuple):
     boards: np.ndarray = np.zeros(9, np.int8)
     forced: int = ANYWHERE
     turn: int = 0
+    winner: int = EMPTY
 
     reward_range = (0.0, 1.0)
 
@@ -45,15 +45,16 @@ class UltimateTicTacToe(NamedTuple):
     def play(self, action):
         board, cell = divmod(action, 9)
         cells, boards = self.cells.copy(), self.boards.copy()
-        cells[board, cell] = self.turn + 1
-        boards[board] = result(cells[board])
-        return UltimateTicTacToe(cells, boards, cell if boards[cell] == EMPTY else ANYWHERE, 1 - self.turn)
+        cells[board, cell] = mark = self.turn + 1
+        boards[board] = result(cells[board], mark)
+        winner = EMPTY if boards[board] == EMPTY else result(boards, mark)
+        forced = cell if boards[cell] == EMPTY else ANYWHERE
+        return UltimateTicTacToe(cells, boards, forced, 1 - self.turn, winner)
 
     def rewards(self):
-        winner = result(self.boards)
-        if winner == EMPTY:
+        if self.winner == EMPTY:
             return None
-        return (0.5, 0.5) if winner == DRAWN else (1.0, 0.0) if winner == 1 else (0.0, 1.0)
+        return (0.5, 0.5) if self.winner == DRAWN else (1.0, 0.0) if self.winner == 1 else (0.0, 1.0)
 
     def __str__(self):
         marks = np.array([".", "X", "O"])[self.cells].reshape(3, 3, 3, 3).transpose(0, 2, 1, 3)

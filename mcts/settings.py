@@ -131,6 +131,7 @@ def make_plan(given: Settings, state: Any) -> Plan:
     reuse = s.reuse is not False and not hidden
     rave = bool(s.rave) and plays_out
     sees_wins = has_method(state, "winning_action") and s.decisive is not False and limits is not None
+    key = hook("information_key" if hidden else "key", s.transpositions)
     rules = Rules(
         players=players,
         takes_turns=has_method(state, "legal_actions"),
@@ -142,7 +143,8 @@ def make_plan(given: Settings, state: Any) -> Plan:
         decisive=sees_wins and plays_out,
         foresees_wins=sees_wins,
         records_movers=rave,
-        key=hook("information_key" if hidden else "key", s.transpositions),
+        key=key,
+        redeals=hidden and key is None and (has_chance or not getattr(state, "public_actions", False)),
         evaluate=evaluate,
         priors=priors,
         fingerprints=reuse,

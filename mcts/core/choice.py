@@ -5,24 +5,29 @@ from collections.abc import Callable
 from typing import Any
 
 from mcts.native import rng
-from mcts.core.records import CHOOSE, REMEMBER, Choice
+from mcts.core.records import CHOOSE, EXPLAIN, TABLE_SIZE, TABULATE, Choice, Tables
 from mcts.core.tree import to_unit
-from mcts.native.machine import FAILED, load_state
+from mcts.native.machine import FAILED, either, load_state, prefetch
 from mcts.policies.arm import Arm, Pull
 
 NO_HINTS, RAVE_HINTS, MINIMAX_HINTS = range(3)
 
-_TABLE_SIZE = 4096
-_LOG = [math.log(max(n, 1)) for n in range(_TABLE_SIZE)]
-_INVERSE_ROOT = [1 / math.sqrt(max(n, 1)) for n in range(_TABLE_SIZE)]
+
+def _tabulate(tables: Tables) -> None:
+    for n in range(TABLE_SIZE):
+        tables.log[n] = math.log(max(n, 1))
+        tables.root_log[n], tables.inverse_root[n] = math.sqrt(tables.log[n]), 1 / math.sqrt(max(n, 1))
 
 
-def _log(n: int) -> float:
-    return _LOG[n] if n < _TABLE_SIZE else math.log(n)
+def _log_and_root(tables: Tables, n: int) -> tuple[float, float]:
+    if n < TABLE_SIZE:
+        return tables.log[n], tables.root_log[n]
+    log = math.log(n)
+    return log, math.sqrt(log)
 
 
-def _inverse_root(n: int) -> float:
-    return _INVERSE_ROOT[n] if n < _TABLE_SIZE else 1 / math.sqrt(n)
+def _inverse_root(tables: Tables, n: int) -> float:
+    return tables.inverse_root[n] if n < TABLE_SIZE else 1 / math.sqrt(n)
 
 
 def _pick_among_ties(choice: Choice, ties: int) -> int:
@@ -37,11 +42,11 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
     rave, minimax = hints == RAVE_HINTS, hints == MINIMAX_HINTS
     sweeps = getattr(cls, "tries_each_arm_first", True) and not samples and not rave
 
-    def arm_at(choice: Choice, slot: int, log_t: float) -> Arm:
+    def arm_at(choice: Choice, slot: int, logs: tuple[float, float]) -> Arm:
         tree, t, k = choice.tree[0], choice.t, choice.count
         edge, node = tree.edges[slot], tree.nodes[choice.first - 1]
         visits = edge.visits
-        mean = to_unit(tree, edge.total / max(visits, 1)) if visits else 0.5
+        mean = to_unit(tree, edge.total / visits) if visits else 0.5
         if rave:
             # The schedule of Gelly and Silver (2011). The hint counts as the first visit.
             seen = tree.hint_visits[slot]
@@ -55,8 +60,9 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             max(visits, 1) if sweeps else visits,
             t,
             k,
-            log_t,
-            _inverse_root(visits),
+            logs[0],
+            logs[1],
+            _inverse_root(choice.tables[0], visits),
             tree.priors[slot] if tree.has_priors else 1 / k,
             tree.memories[slot] if remembers else 0.0,
             to_unit(tree, node.total / node.visits) if node.visits else 0.5,
@@ -64,22 +70,28 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             choice.rng[0],
         )
 
-    def rate_arms(choice: Choice, policy: Any) -> float:
-        """Fills `scores`, and returns the greatest."""
-        best = -math.inf
-        log_t = _log(choice.t + choice.count if rave else choice.t)
+    def rate_arms(choice: Choice, policy: Any) -> tuple[float, int]:
+        """Fills `scores`. Returns the greatest, and its slot unless it is tied."""
+        best, second, best_slot = -math.inf, -math.inf, 0
+        logs = _log_and_root(choice.tables[0], choice.t + choice.count if rave else choice.t)
         for arm in range(choice.count):
             slot = choice.first + choice.offsets[arm]
-            score = rate(policy, arm_at(choice, slot, log_t))
-            if sweeps:
-                score = score if choice.tree[0].edges[slot].visits else math.inf
+            edges = choice.tree[0].edges
+            prefetch(edges[edges[slot].child])  # one of these is read next
+            if sweeps and not edges[slot].visits:
+                score = math.inf
+            else:
+                score = rate(policy, arm_at(choice, slot, logs))
             choice.scores[arm] = score
+            lesser = best if best < score else score
+            second = lesser if lesser > second else second
+            best_slot = either(score > best, slot, best_slot)
             best = score if score > best else best
-        return best
+        return best, best_slot if best > second else 0
 
     def weigh_arms(choice: Choice, policy: Any) -> float:
         """Fills `scores` with weights, and returns their sum."""
-        best, total = rate_arms(choice, policy), 0.0
+        best, total = rate_arms(choice, policy)[0], 0.0
         for arm in range(choice.count):
             choice.scores[arm] = math.exp(choice.scores[arm] - best)
             total += choice.scores[arm]
@@ -105,7 +117,9 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
                 choice.ties[ties] = slot
                 ties += choice.tree[0].edges[slot].visits == 0
             return _pick_among_ties(choice, ties)
-        best = rate_arms(choice, policy)
+        best, slot = rate_arms(choice, policy)
+        if slot:
+            return slot
         for arm in range(choice.count):
             choice.ties[ties] = choice.first + choice.offsets[arm]
             ties += choice.scores[arm] == best
@@ -113,18 +127,20 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
 
     def explain(choice: Choice, policy: Any) -> None:
         """Fills `scores` with each arm's probability, or its bias."""
-        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy)
+        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy)[0]
         for arm in range(choice.count):
             if samples:
                 choice.scores[arm] /= total
             else:
-                choice.scores[arm] -= arm_at(choice, choice.first + choice.offsets[arm], 0.0).mean
+                choice.scores[arm] -= arm_at(choice, choice.first + choice.offsets[arm], (0.0, 0.0)).mean
 
     def kernel(choice: Choice, request: int) -> int:
         policy = load_state(choice.settings, cls)
         if request == CHOOSE:
             return sample(choice, policy) if samples else take_best(choice, policy)
-        if request != REMEMBER:
+        if request == TABULATE:
+            _tabulate(choice.tables[0])
+        elif request == EXPLAIN:
             explain(choice, policy)
         elif remembers:
             memories = choice.tree[0].memories

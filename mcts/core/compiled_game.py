@@ -119,7 +119,10 @@ class CompiledGame:
             step, trail = trail[:width] if joint else trail[0], trail[width:]
             if not joint and step not in game.choices(state):
                 raise game.broken_rule(state, _ILLEGAL.format(step))
-            state = game.successor(state, step)
+            state, played = game.successor(state, step), desk.trail.count - len(trail)
+            is_in_tree = self._rules.redeals and played < worker.paths[0].depth
+            if is_in_tree and state.rewards() is None and state.player() == desk.searcher:
+                state = game.seen_by(state, desk.searcher, (desk.deal + played) & 0xFFFFFFFF)
         raise both_ways.difference(state, "the compiled game raised an exception, and Python did not")
 
 

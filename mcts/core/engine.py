@@ -88,7 +88,7 @@ class Engine:
         if plan.reward_range:
             tree.declared, (tree.low, tree.high) = True, plan.reward_range
             tree.middle, tree.scale = tree.low / 2 + tree.high / 2, 1 / (tree.high - tree.low)
-        return lay_out_tree(tree, self._pages, size, rules.key is not None)
+        return lay_out_tree(tree, self._pages, size, rules.key is not None or rules.hidden)
 
     def _set_up_worker(self, worker: Worker) -> None:
         plan, rules = self.plan, self.plan.rules

@@ -3,10 +3,10 @@
 import math
 
 from mcts.bits import mix
-from mcts.native import rng
 from mcts.core.records import JOINT, LIST, ONGOING, SHARED, Tree, Worker
 from mcts.core.tree import activate, add_node, copy_edges, find, label_edges, mark_moved, register
 from mcts.game import CHANCE, SIMULTANEOUS
+from mcts.native import rng
 from mcts.native.machine import FAILED, Buffer, call_kernel, call_python
 
 _PLACES = 3

@@ -147,9 +147,6 @@ class PlainGame:
         self.root, self._start = state, state.copy() if self._rules.in_place else state
         self._surface, self._root_moves = conformance.surface(state), self._moves_of(state, state.player())[0]
         self._parts = probes.parts(self._start) if _probed.get(type(state)) else {}
-        # Without a key the tree follows the moves, and would learn those that the searcher cannot see.
-        hides_steps = self._rules.has_chance or not getattr(state, "public_actions", False)
-        self._redeals = self._rules.hidden and self._rules.key is None and hides_steps
         self._queue.clear()
 
     def old_node(self, worker: Worker, followers: int) -> int:
@@ -240,7 +237,7 @@ class PlainGame:
                 desk.plies = 0
                 self._table.trail.clear()
                 return self._report(rewards, FINISHED)
-            if self._redeals and depth and request != VALUE and self._state.player() == desk.searcher:
+            if rules.redeals and depth and request != VALUE and self._state.player() == desk.searcher:
                 self._state = self._dealt_anew(self._state)
         state = self._state
         if request == VALUE:
@@ -345,11 +342,11 @@ class PlainGame:
     def _find_value(self, state: Any, depth: int) -> int:
         rules, trail = self._rules, self._table.trail
         trail.clear()
-        if rules.foresees_wins and (mover := state.player()) >= 0:
-            if (winning := state.winning_action()) is not None:
-                self._desk.plies, self._desk.player = 1, mover
-                trail.append((winning, mover))
-                return self._report(game.successor(state, winning).rewards(), FINISHED)
+        may_win = rules.foresees_wins and (mover := state.player()) >= 0
+        if may_win and (winning := state.winning_action()) is not None:
+            self._desk.plies, self._desk.player = 1, mover
+            trail.append((winning, mover))
+            return self._report(game.successor(state, winning).rewards(), FINISHED)
         if self._batch:
             return self._enqueue(state, None, r.QUEUED)
         if rules.evaluate:

@@ -5,12 +5,13 @@ import math
 from typing import Any
 
 from mcts.core.choice import NO_HINTS, policy_kernel
-from mcts.core.records import Choice
+from mcts.core.records import TABLE_SIZE, TABULATE, Choice, Tables
 from mcts.native.cache import Kernel
 from mcts.native.layout import Kind, Layout
 from mcts.native.marker import is_compiled
 
 _kernels: dict[tuple[Kind, int], Kernel] = {}
+_tables = Tables()
 
 
 def check_policy(policy: Any) -> None:
@@ -46,5 +47,8 @@ def connect(choice: Choice, policy: Any, hints: int = NO_HINTS) -> Any:
     words = (ctypes.c_int64 * layout.words)()
     arrays = layout.write(policy, words)
     choice.settings, choice.remembers = words, hasattr(policy, "remember")
-    choice.kernel = kernel_for(policy, hints).load().address
+    code = kernel_for(policy, hints).load()
+    choice.kernel, choice.tables = code.address, ctypes.pointer(_tables)
+    if not _tables.inverse_root[TABLE_SIZE - 1]:
+        code.call_holding_gil(ctypes.addressof(choice), TABULATE)
     return words, arrays

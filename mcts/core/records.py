@@ -12,6 +12,7 @@ MOST_OUTCOMES = 65_535
 OUTCOME_BUCKETS = 1024
 LINE_ROOM = 16_384
 RAVE_BUCKETS = 8192
+TABLE_SIZE = 1 << 17
 
 # What the loop asks of a game. Each first plays the trail's new moves.
 REACH, LIST, VALUE, LIST_AND_VALUE, PARK, FLUSH, KEEP_LINE = range(7)
@@ -20,7 +21,7 @@ REACH, LIST, VALUE, LIST_AND_VALUE, PARK, FLUSH, KEEP_LINE = range(7)
 ONGOING, FINISHED, PLAYED_OUT, EVALUATED, CUT, QUEUED, LISTED_AND_QUEUED = range(7)
 
 # What the loop asks of a policy.
-CHOOSE, REMEMBER, EXPLAIN = range(3)
+CHOOSE, REMEMBER, EXPLAIN, TABULATE = range(4)
 
 # What Python asks of the loop, and why the loop returns.
 SIMULATE, START, FOLLOW, LIST_FOLLOWERS, SUMMARISE = range(5)
@@ -120,6 +121,12 @@ class Desk(Record):
     )
 
 
+class Tables(Record):
+    """Functions of a visit count, which would otherwise be the slowest part of choosing."""
+
+    _fields_ = tuple((name, c_double * TABLE_SIZE) for name in ("log", "root_log", "inverse_root"))
+
+
 class Choice(Record):
     """A question for a policy: which of `count` arms, at slots `first + offsets[i]`, to pull."""
 
@@ -129,6 +136,7 @@ class Choice(Record):
         ("remembers", c_int64),
         ("tree", pointer_to(Tree)),
         ("rng", pointer_to(Rng)),
+        ("tables", pointer_to(Tables)),
         ("first", c_int64),
         ("offsets", pointer_to(c_int32)),
         ("count", c_int64),

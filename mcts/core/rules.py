@@ -23,5 +23,7 @@ class Rules(NamedTuple):
     key: Callable[[Any], int] | None
     evaluate: Callable[[Any], Any] | None
     priors: Callable[[Any], Any] | None
+    redeals: bool
+    """The searcher's turns in the tree are dealt anew, or the tree would learn the steps that they cannot see."""
     fingerprints: bool
     """Nodes get a hash of their state, for finding them again at the next move."""

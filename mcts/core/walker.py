@@ -53,7 +53,7 @@ def _is_late(desk: Desk) -> bool:
 def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
     """The kernel for a game class."""
     players, takes_turns, has_chance, has_joint_moves, in_place, hidden = rules[:6]
-    foresees_wins, fingerprints = rules.foresees_wins, rules.fingerprints
+    foresees_wins, fingerprints, redeals = rules.foresees_wins, rules.fingerprints, rules.redeals
     key, evaluate, priors = rules.key, rules.evaluate, rules.priors
     has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
     playout = None if evaluates else make_playout(rules, Dice(_pick, _draw, _roll, _is_late, 64))
@@ -132,6 +132,10 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
         desk.player = state.player()
         if request == r.VALUE:
             return find_value(state, desk)
+        if redeals and desk.deal and desk.trail.count and desk.player == desk.searcher:
+            state = state.determinize(desk.searcher, (desk.deal + desk.trail.count) & 0xFFFFFFFF)
+            if in_place:
+                state = state.copy()
         keep_state(desk.slot, state)
         if has_key:
             desk.key = mix(key(state)) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]

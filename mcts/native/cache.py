@@ -23,6 +23,8 @@ from mcts.game import GameError
 from mcts.native.layout import Kind
 from mcts.native.sources import Sources
 
+ENTRY = "mcts_kernel"
+
 _MOST_ENTRIES = 500
 _lock = threading.RLock()
 _loaded: dict[str, Code] = {}
@@ -51,7 +53,7 @@ class Code:
                 raise GameError(f"@mcts.compiled cannot link {missing[0]}, which this code needs")
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(image.object_code))
         self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address("mcts_kernel")
+        self.address: int = self._engine.get_function_address(ENTRY)
         signature = (ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
         self.call = ctypes.CFUNCTYPE(*signature)(self.address)
         self.call_holding_gil = ctypes.PYFUNCTYPE(*signature)(self.address)

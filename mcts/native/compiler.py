@@ -7,60 +7,22 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding as llvm
-from llvmlite import ir as llvm_ir
 from numba.core import compiler, errors, registry, runtime, typed_passes, types, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from mcts.native import generators, names
+from mcts.native import generators, linker, names
 from mcts.native.cache import Image, target_machine
 from mcts.native.explain import describe, explain
 from mcts.native.layout import Kind
 from mcts.native.lowering import Lowering
-from mcts.native.machine import FAILED
 from mcts.native.program import Program
 from mcts.native.records import RecordType
 from mcts.native.typing_rules import TypingRules
 
-_INLINE_THRESHOLD = 2000
-
-# States never pass between threads, so their arrays need no atomic reference counts.
-_REFERENCE_COUNTING = """
-declare void @NRT_MemInfo_call_dtor(ptr)
-define ptr @NRT_MemInfo_data_fast(ptr %info) alwaysinline {
-  %field = getelementptr ptr, ptr %info, i64 3
-  %data = load ptr, ptr %field
-  ret ptr %data
-}
-define void @NRT_incref(ptr %info) alwaysinline {
-  %constant = icmp eq ptr %info, null
-  br i1 %constant, label %done, label %count
-count:
-  %before = load i64, ptr %info
-  %after = add i64 %before, 1
-  store i64 %after, ptr %info
-  br label %done
-done:
-  ret void
-}
-define void @NRT_decref(ptr %info) alwaysinline {
-  %constant = icmp eq ptr %info, null
-  br i1 %constant, label %done, label %count
-count:
-  %before = load i64, ptr %info
-  %after = sub i64 %before, 1
-  store i64 %after, ptr %info
-  %last = icmp eq i64 %after, 0
-  br i1 %last, label %free, label %done
-free:
-  call void @NRT_MemInfo_call_dtor(ptr %info)
-  br label %done
-done:
-  ret void
-}
-"""
+# Their loops run over a node's few moves; unrolling those only adds branches that cannot be predicted.
+_SHORT_LOOPS = ("mcts.core.root", "mcts.core.choice")
 
 
 def load_runtime() -> None:
@@ -74,13 +36,20 @@ def build(function: Callable[..., int], record: type, kinds: tuple[Kind, ...], c
     with global_compiler_lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", errors.NumbaWarning)
         program = Program(kinds, classes, _dispatcher)
-        entry = program.dispatcher(function)
-        signature = types.int64(RecordType(record), types.int64)
+
+        def compile_for(function: Any, *arguments: Any) -> Any:
+            dispatcher = program.dispatcher(function)
+            dispatcher.compile(types.int64(*arguments))
+            return dispatcher.overloads[arguments]
+
+        def compile_on_words(function: Any) -> Any:
+            return compile_for(function, *[types.int64] * function.__code__.co_argcount)
+
         try:
-            entry.compile(signature)
+            kernel = compile_for(function, RecordType(record), types.int64)
         except Exception as error:
             raise explain([*program.failures, describe(error, function)]) from None
-        module = _link(entry.overloads[signature.args])
+        module = linker.link(kernel, compile_on_words, unrolls=function.__module__ not in _SHORT_LOOPS)
         imports = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
         used = {variable.name for variable in module.global_variables}
         tables = {name: content for name, content in program.tables.items() if name in used}
@@ -91,11 +60,12 @@ def _dispatcher(program: Program, function: Callable[..., Any], filling: bool) -
     class Pipeline(_Pipeline):
         settings = (program, filling)
 
-    is_ours = function.__globals__.get("__name__", "").startswith("mcts.core.")
+    is_ours = function.__globals__.get("__name__", "").startswith(("mcts.core.", "mcts.policies."))
     options = {
         "nopython": True,
         "boundscheck": not is_ours,
         "error_model": "numpy" if is_ours else "python",
+        "forceinline": function.__module__ in ("mcts.core.search", "mcts.core.choice"),
         "no_cpython_wrapper": True,
         "no_cfunc_wrapper": True,
     }
@@ -182,59 +152,3 @@ class _UnlinkedLibrary(JITCodeLibrary):
 
     def finalize(self) -> None:
         self._finalized = True
-
-
-def _link(result: Any) -> Any:
-    module = llvm.parse_assembly(str(_c_entry(result)))
-    libraries = [result.library]
-    for library in libraries:
-        libraries += [more for more in dict.fromkeys(library._linking_libraries) if more not in libraries]
-        if library is not runtime.rtsys.library:
-            module.link_in(_weak_copy(library._final_module))
-    _optimise(module)
-    if any(function.name.startswith("NRT_") for function in module.functions):
-        counting = llvm.parse_assembly(_REFERENCE_COUNTING)
-        counting.triple, counting.data_layout = module.triple, module.data_layout
-        module.link_in(counting)
-        _optimise(module)
-    return module
-
-
-def _weak_copy(module: Any) -> Any:
-    """Libraries may share a function; weak linkage lets the copies merge and keeps what is not yet used."""
-    module = module.clone()
-    for function in module.functions:
-        if not function.is_declaration and function.linkage not in (
-            llvm.Linkage.internal,
-            llvm.Linkage.private,
-        ):
-            function.linkage = "weak_odr"
-    return module
-
-
-def _optimise(module: Any) -> None:
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != "mcts_kernel" and not symbol.name.startswith("llvm."):
-            symbol.linkage = "internal"  # also keeps two kernels from ever sharing a function by its name
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.inlining_threshold = _INLINE_THRESHOLD
-    options.loop_vectorization = options.slp_vectorization = True
-    machine = target_machine()
-    builder = llvm.create_pass_builder(machine, options)
-    passes = builder.getModulePassManager()
-    passes.add_refprune_pass()
-    passes.run(module, builder)
-
-
-def _c_entry(result: Any) -> Any:
-    """`mcts_kernel`, which has C's calling convention and turns an exception into `FAILED`."""
-    context, signature = result.target_context, result.signature
-    module = context.create_module("entry")
-    word = llvm_ir.IntType(64)
-    parameters = [context.get_value_type(argument) for argument in signature.args]
-    entry = llvm_ir.Function(module, llvm_ir.FunctionType(word, parameters), "mcts_kernel")
-    builder = llvm_ir.IRBuilder(entry.append_basic_block())
-    callee = context.declare_function(module, result.fndesc)
-    status, value = context.call_conv.call_function(builder, callee, types.int64, signature.args, entry.args)
-    builder.ret(builder.select(status.is_error, word(FAILED), value))
-    return module

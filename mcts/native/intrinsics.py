@@ -176,6 +176,35 @@ def _present(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def _either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        chosen = builder.select(*given)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def _prefetch(typing: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        flag = cgutils.int32_t
+        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [given[0], flag(0), flag(3), flag(1)])  # for reading, into every cache, data
+
+    return types.void(record), generate
+
+
+@intrinsic
+def _record_at(typing: Any, address: Any, cls: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.inttoptr(given[0], cgutils.voidptr_t)
+
+    return cls.instance_type(types.int64, cls), generate
+
+
+@intrinsic
 def _neighbour(typing: Any, record: Any, distance: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         return builder.gep(given[0], [builder.mul(given[1], WORD(ctypes.sizeof(record.cls)))])
@@ -333,6 +362,9 @@ class Intrinsics:
             machine.digest: _digest,
             machine.neighbour: _neighbour,
             machine.present: _present,
+            machine.either: _either,
+            machine.prefetch: _prefetch,
+            machine.record_at: _record_at,
             machine.signed: _signed,
             machine.keep_state: _keep_state,
             machine.kept_state: kept_state,

@@ -43,6 +43,15 @@ class Lowering(lowering.Lower):
             shifted = builder.select(too_far, value.type(0), shift(value, count))
         return self.context.cast(builder, shifted, signature.return_type, result_type)
 
+    def lower_expr(self, result_type: Any, expression: Any) -> Any:
+        given = self.typeof(expression.value.name) if expression.op == "static_getitem" else None
+        if not (isinstance(given, types.Optional) and isinstance(given.type, types.BaseTuple)):
+            return super().lower_expr(result_type, expression)
+        # Numba types `rewards[0]` where `rewards` may be None, and then has no code for it.
+        signature = result_type(given.type, types.literal(expression.index))
+        items = self._cast_var(expression.value, given.type)
+        return self.context.get_function("static_getitem", signature)(self.builder, (items, expression.index))
+
     def lower_getitem(self, result_type: Any, expression: Any, value: Any, index: Any, signature: Any) -> Any:
         tuple_type = signature.args[0]
         if not (isinstance(tuple_type, types.UniTuple) and isinstance(signature.args[1], types.Integer)):

@@ -106,3 +106,17 @@ def neighbour(record: Any, distance: int) -> Any:
 def present(value: Any) -> Any:
     """`value`, which must not be None. Compiled, it loses the "or None" of its type."""
     return value
+
+
+def either(condition: bool, if_true: int, if_false: int) -> int:
+    """Compiled, it chooses without a branch: for a condition that the processor cannot predict."""
+    return if_true if condition else if_false
+
+
+def prefetch(record: Any) -> None:
+    """Have the processor start to load a record. Any address will do."""
+
+
+def record_at(address: int, cls: Any) -> Any:
+    """The record at an address."""
+    return cls.from_address(address)

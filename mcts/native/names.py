@@ -2,6 +2,8 @@
 
 import enum
 import inspect
+import operator
+from collections import Counter
 from types import MethodType, ModuleType
 from typing import Any
 
@@ -10,12 +12,14 @@ from numba.core import ir, ir_utils
 
 from mcts.native import natural
 from mcts.native.generators import Writer, assignments, is_op, position
-from mcts.native.machine import fill
+from mcts.native.machine import Record, fill
 from mcts.native.program import Member, Program
+from mcts.native.records import RecordType
 from mcts.native.sources import python_function
 
 _LARGEST_CONSTANT_TUPLE = 128
 _LIST_METHODS = ("append", "extend")
+_HARMLESS = (operator.add, operator.sub, operator.mul, operator.or_, operator.and_, operator.xor)
 _UNKNOWN = object()
 
 
@@ -138,6 +142,60 @@ def _fill_directly(function: Any, program: Program) -> None:
         [(where, making, buffer)] = lists.values()
         emptied = Writer(where, position(where, making)).constant(natural.emptied)
         making.value = ir.Expr.call(emptied, [buffer], (), making.loc)
+        _append_without_branches(function, _trace(function, making.target)[0])
+
+
+def _append_without_branches(function: Any, buffers: set[str]) -> None:
+    """`if free: moves.append(cell)` always stores, and counts only if free: boards cannot be predicted."""
+    blocks = function.blocks
+    ways_in = Counter(target for block in blocks.values() for target in block.terminator.get_targets())
+    for block in list(blocks.values()):
+        branch = block.terminator
+        if not isinstance(branch, ir.Branch):
+            continue
+        for taken, other, when in ((branch.truebr, branch.falsebr, True), (branch.falsebr, branch.truebr, False)):
+            body = blocks[taken].body
+            append = _only_append(body, buffers) if ways_in[taken] == 1 else None
+            if append and _destination(blocks, body[-1].target) == _destination(blocks, other):
+                block.body[-1:] = blocks.pop(taken).body
+                writer = Writer(block, position(block, append))
+                buffer = _definition(function, append.value.func).value
+                arguments = [buffer, branch.cond, writer.constant(when), *append.value.args]
+                append.value = ir.Expr.call(writer.constant(natural.append_when), arguments, (), append.loc)
+                break
+
+
+def _only_append(body: list[Any], buffers: set[str]) -> Any:
+    """The call, if a block does nothing but append a value that is harmless to work out."""
+    if not isinstance(body[-1], ir.Jump) or not all(isinstance(s, ir.Assign) for s in body[:-1]):
+        return None
+    methods = {s.target.name for s in body[:-1] if is_op(s.value, "getattr") and s.value.attr == "append"}
+    calls = []
+    for statement in body[:-1]:
+        value = statement.value
+        if is_op(value, "call") and value.func.name in methods:
+            calls.append(statement)
+        elif not statement.target.is_temp or not (
+            isinstance(value, ir.Const | ir.Global | ir.Var)
+            or (is_op(value, "binop") and value.fn in _HARMLESS)
+            or (statement.target.name in methods and value.value.name in buffers)
+        ):
+            return None
+    return calls[0] if len(calls) == 1 else None
+
+
+def _destination(blocks: dict[int, Any], label: int) -> int:
+    """Where a jump leads, past blocks that only pass on the loop's own temporaries."""
+    for _ in blocks:
+        *others, last = blocks[label].body
+        if not isinstance(last, ir.Jump) or not all(map(_passes_on, others)):
+            break
+        label = last.target
+    return label
+
+
+def _passes_on(statement: Any) -> bool:
+    return isinstance(statement, ir.Assign) and statement.target.is_temp and isinstance(statement.value, ir.Var)
 
 
 def _trace(function: Any, variable: Any) -> tuple[set[str], Any]:
@@ -213,6 +271,8 @@ def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
         return natural.to_tuple
     if program.owns(value):
         return value
+    if isinstance(value, type) and issubclass(value, Record):
+        return RecordType(value)
     if function := python_function(value):
         return program.intrinsics.table.get(function) or program.dispatcher(function)
     if isinstance(value, enum.IntEnum | enum.IntFlag):

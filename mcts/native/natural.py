@@ -34,7 +34,11 @@ def emptied(buffer: Any) -> Any:
     """The buffer, in place of a new empty list."""
 
 
-for _stub in (to_tuple, sliced, emptied, fill):
+def append_when(buffer: Any, condition: bool, wanted: bool, item: Any) -> None:
+    """Append `item` if `condition` is as `wanted`."""
+
+
+for _stub in (append_when, to_tuple, sliced, emptied, fill):
     intrinsics.OVERLOADED.add(_stub)
 
 
@@ -117,6 +121,15 @@ def _append(buffer, item):
         buffer.weights[buffer.count - 1] = item[1]
 
     return append_pair if is_pair else append
+
+
+@overload(append_when)
+def _append_when(buffer, condition, wanted, item):
+    def append(buffer, condition, wanted, item):
+        buffer.append(item)
+        buffer.count -= condition != wanted
+
+    return append
 
 
 @overload_method(RecordType, "extend")

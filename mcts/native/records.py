@@ -84,7 +84,7 @@ def _field(builder: Any, record: RecordType, address: Any, name: str) -> tuple[A
 
 def _element(builder: Any, row: PointerType, address: Any, index: Any) -> tuple[Any, Any, str]:
     offset = builder.mul(index, WORD(ctypes.sizeof(row.element)), flags=["nsw"])
-    return builder.gep(address, [offset], inbounds=True), row.element, row.element.__name__
+    return builder.gep(address, [offset]), row.element, row.element.__name__
 
 
 @infer_getattr

@@ -15,8 +15,10 @@ class Arm(NamedTuple):
     """How many arms there are."""
     log_t: float
     """`log(t)`, or 0 before the first visit."""
+    root_log_t: float
+    """`sqrt(log_t)`."""
     inverse_root: float
-    """`1 / sqrt(visits)`, or 1 if it is untried. Like `log_t`, it comes from a table."""
+    """`1 / sqrt(visits)`, or 1 if it is untried. These three come from tables."""
     prior: float
     memory: float
     """What the policy's `remember` last returned for this arm; at first 0."""

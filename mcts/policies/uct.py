@@ -14,4 +14,4 @@ class UCT(NamedTuple):
     cp: float = 1 / math.sqrt(2)
 
     def score(self, arm: Arm) -> float:
-        return arm.mean + 2 * self.cp * math.sqrt(arm.log_t) * arm.inverse_root
+        return arm.mean + 2 * self.cp * arm.root_log_t * arm.inverse_root

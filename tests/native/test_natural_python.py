@@ -163,6 +163,10 @@ def is_odd(n):
     return is_even(n - 1)
 
 
+def maybe_pair(n):
+    return None if n % 2 else (n, 0.5)
+
+
 def mixture(bits, n):
     def twice(x):
         return 2 * x + n
@@ -172,6 +176,8 @@ def mixture(bits, n):
     total += sum(cell for cell in NEIGHBOURS[n % 4]) + len(NEIGHBOURS[-1 - n % 2]) + int(LARGE_TABLE[-n])
     if (doubled := twice(n)) > 20 and n in {7, 8, 9}:
         total += doubled + max(twice(x) for x in range(n)) + n.bit_length()
+    if (pair := maybe_pair(n)) is not None:
+        total += pair[0] + int(float(n > 4))
     room = mcts.scratch(4)
     room[n % 4] = is_odd(n)
     return total + int(room[n % 4])

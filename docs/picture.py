@@ -50,7 +50,7 @@ def as_svg(screen: pyte.Screen, theme: tuple[str, str] = DARK) -> str:
 
 
 def main() -> None:
-    screen = pyte.Screen(80, 14)
+    screen = pyte.Screen(80, 11)
     stream = pyte.Stream(screen)
     arguments = [
         "-m",
@@ -65,7 +65,7 @@ def main() -> None:
         "1",
     ]
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"TERM": "xterm-256color", "MCTS_GAMES_DIR": folder, "PROMPT_TOOLKIT_NO_CPR": "1"}
+        settings = {"TERM": "xterm-256color", "MCTS_GAMES_DIR": folder}
         environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | settings
         with pexpect.spawn(sys.executable, arguments, 300, env=environment, encoding="utf-8") as game:
             game.expect("Your move")

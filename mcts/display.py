@@ -31,7 +31,7 @@ def as_html(result: Any) -> str:
 
     table = columns(result, ROWS)
     body = "".join(row("td", cells) for cells in zip(*table.values(), strict=True))
-    footnotes = "<br>".join(map(html.escape, _footnotes(result)))
+    footnotes = "<br/>".join(map(html.escape, _footnotes(result)))
     return (
         f"<div><p><b>{html.escape(summary(result))}</b></p>"
         f"<table><thead>{row('th', table)}</thead><tbody>{body}</tbody></table><p>{footnotes}</p></div>"

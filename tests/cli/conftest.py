@@ -48,7 +48,7 @@ class Terminal:
             sys.executable,
             ["-m", "mcts.cli", *arguments],
             timeout=300,
-            env=inherited | {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"} | environment,
+            env=inherited | {"TERM": "xterm-256color"} | environment,
             encoding="utf-8",
             dimensions=(60, 80),
         )

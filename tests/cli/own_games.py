@@ -58,6 +58,11 @@ class OutOfRange(Nim):
         return None if self.stones else (5.0, 0.0)
 
 
+class Stuck(Nim):
+    def legal_actions(self):
+        return []
+
+
 class Take:
     def __init__(self, heap, count):
         self.heap, self.count = heap, count

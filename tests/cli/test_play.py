@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import mcts
+from mcts.catalog import load_game
+from mcts.cli.history import History
 from mcts.cli.play.levels import LEVELS
 
 FIRST = ("--agent", "own.py:First", "--no-review")
@@ -193,6 +195,7 @@ def test_play_py_with_a_move_piped_in_and_bytes_that_are_not_text():
         (["tictactoe", "--seconds", "nan"], "not a time above 0"),
         (["chess", "--position", "8/8/8/8/8/8/8/K7 w - - 0 1"], "no black king"),
         (["own.py:Nim", "--second", "--agent", "own.py:Cheat"], "chose 99, which is not a legal move"),
+        (["own.py:Stuck"], "gave no moves"),
         (["--resume"], "no unfinished game"),
         (["--load", "missing.json"], "missing.json: No such file"),
     ],
@@ -205,3 +208,22 @@ def test_an_error_in_the_users_game_names_their_line_and_the_game_is_kept(run):
     message = run("play", "own.py:Broken", *TWO, typed=["1", "1"], status=2)
     assert re.search(r"ZeroDivisionError.*\n.*own.py, line \d+, in play", message)
     assert "stones=4" in run("play", "--resume")
+
+
+def test_a_whole_game_of_goofspiel(run):
+    output = run("play", "goofspiel:cards=3", "--simulations", "200", typed=["1", "1", "2", "3"])
+    assert output.count("Your move") == 4 and len(endings(output)) == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "line"),
+    [
+        ("tictactoe", "a3 b3 b2 c3 a1 a2 c1", {(0, 0), (1, 1), (2, 2)}),
+        ("connect4", "1 2 2 3 3 4 3 4 4 7 4", {(5, 0), (4, 1), (3, 2), (2, 3)}),
+        ("hex:size=3", "c1 b1 a1 c3 b2 c2 a3", {(0, 2), (1, 1), (2, 0)}),
+        ("connect4", "1 2 1 2 1", set()),
+    ],
+)
+def test_a_diagram_marks_just_the_winning_line(game, moves, line):
+    rows = History(load_game(game), moves.split()).state.diagram().rows
+    assert {(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell.mark == "win"} == line

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from mcts.catalog import load_game
+
 EVERYTHING = ["why", "hint", "why", "moves", "help"]
 
 
@@ -34,7 +36,7 @@ def test_a_game_without_a_view_is_shown_the_same_whatever_is_hidden(run):
     ruby, jade = (
         run("play", "own.py:BlindGuess", "--moves", f"{secret} {secret}-ace") for secret in ("ruby", "jade")
     )
-    assert ruby == jade
+    assert without_timings(ruby) == without_timings(jade)
     assert "dealt at random" in ruby
 
 
@@ -106,3 +108,14 @@ def test_two_humans_do_not_see_each_others_choice(terminal):
     game.process.send("tails\r")
     assert game.finish() == 0
     assert "Player 2 wins" in game.text
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_in_whist_no_card_is_named_before_the_agent_plays_it(run, seed):
+    state = load_game("whist").from_seed(seed)
+    hidden = {state.format_action(card) for card in range(32) if state.hands[1] >> card & 1}
+    lead = state.format_action(next(iter(state.legal_actions())))
+    arguments = ("--simulations", "200", "--seed", str(seed))
+    output = run("play", "whist", *arguments, typed=["moves", lead, "why", "moves"])
+    played = set(re.findall(r"North plays (\w+)", output))
+    assert played and hidden & set(output.split()) == played

@@ -1,5 +1,6 @@
 """Whole games through a real pseudo-terminal."""
 
+import random
 import re
 import signal
 
@@ -96,3 +97,15 @@ def test_ctrl_c_ends_an_analysis_with_what_it_has_found(terminal):
     analysis.process.sendintr()
     assert analysis.finish() == 0
     assert "Best move" in analysis.text
+
+
+def test_a_first_compile_says_what_it_is_doing(terminal, folder):
+    # A policy that no cache has seen, for the random constant in its code.
+    (folder / "fresh.py").write_text(
+        "from typing import NamedTuple\nimport mcts\n\n@mcts.compiled\nclass Fresh(NamedTuple):\n"
+        f"    def score(self, arm):\n        return {random.random()} - arm.visits\n"
+    )
+    game = terminal("play", "own.py:Nim", "--second", "--agent", "fresh.py:Fresh", "--simulations", "9")
+    game.wait_for("Compiling the search")
+    game.wait_for("Your move")
+    assert "Compiling" not in game.text

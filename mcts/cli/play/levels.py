@@ -4,10 +4,10 @@ from __future__ import annotations
 
 DEFAULT_LEVEL = "club"
 LEVELS = {
-    "beginner": "default:simulations=16,temperature=1,proofs=off,decisive=off,reuse=off,early_stop=off",
-    "casual": "default:simulations=120,temperature=0.5,reuse=off",
-    "club": "default:simulations=1000,reuse=off",
-    "strong": "default:simulations=20000,seconds=0.5",
+    "beginner": "default:simulations=16,temperature=1,proofs=off,decisive=off,early_stop=off",
+    "casual": "default:simulations=120,temperature=0.5",
+    "club": "default:simulations=1000",
+    "strong": "default:simulations=8000,seconds=0.5",
     "full": "default:seconds=1",
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -51,6 +52,8 @@ class Prompt:
         from prompt_toolkit.history import InMemoryHistory
         from prompt_toolkit.shortcuts import CompleteStyle, PromptSession
 
+        # Nothing here needs the cursor's position, and waiting for a report of it can delay each move.
+        os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
         self._history = self._history or InMemoryHistory()
         session: Any = PromptSession(
             [("bold", question)],

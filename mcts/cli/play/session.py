@@ -26,6 +26,7 @@ from mcts.cli.play.saved import HUMAN
 from mcts.cli.play.screen import Screen, explain, say
 from mcts.cli.play.table import Table
 from mcts.cli.thinking import Budget
+from mcts.conformance import check_state
 from mcts.game import SIMULTANEOUS, choices, random_step, seen_by
 from mcts.notation import action_name, move_names, read_move
 
@@ -93,6 +94,7 @@ class Session:
 
     def _play_step(self) -> None:
         table = self._table
+        check_state(table.state)
         movers = table.movers()
         # Where all choose at once the humans go first, so that no search is on show before they have chosen.
         chosen = {seat: self._human_move(seat) for seat in movers if seat in table.humans}
@@ -235,8 +237,9 @@ class Session:
         try:
             if self._table.is_over:
                 say(f"\nThe game is saved as {self._keeper.file_away()}", FAINT, has_path=True)
-            elif self._keeper.keep():
-                say("The game is kept. To go on with it: mcts play --resume")
+            elif path := self._keeper.keep():
+                say(f"The game is kept as {path}", FAINT, has_path=True)
+                say("To go on with it: mcts play --resume")
         except OSError as error:
             say(f"The game cannot be kept in its usual place ({explain_error(error)}).")
             self._save("")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import io
 import sys
 
 import typer
 
+from mcts.cli import analyse, check, experiment, listing, play, report, tournament
 from mcts.cli.errors import Commands
 
 app = typer.Typer(
@@ -21,15 +20,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.callback()(lambda: None)
-
-for _name in ("play", "analyse", "tournament", "report", "experiment", "check", "list"):
-    if importlib.util.find_spec(f"mcts.cli.{_name}"):
-        _module = importlib.import_module(f"mcts.cli.{_name}")
-        if _name == "experiment":
-            app.add_typer(_module.app, name=_name)
-        else:
-            app.command(_name)(_module.command)
+app.command("play")(play.command)
+app.command("analyse")(analyse.command)
+app.command("tournament")(tournament.command)
+app.command("report")(report.command)
+app.add_typer(experiment.app, name="experiment")
+app.command("check")(check.command)
+app.command("list")(listing.command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -51,9 +51,6 @@ class Goofspiel(NamedTuple):
     def play(self, action: int) -> "Goofspiel":
         return self._replace(drawn=action)
 
-    def legal_actions(self) -> range:
-        return range(0)  # nobody ever moves alone
-
     def legal_actions_for(self, player: int) -> Iterator[int]:
         hand = (2 << self.cards) - 2 - self.spent[player]
         while hand:

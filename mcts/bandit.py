@@ -13,11 +13,11 @@ from mcts.bits import mix
 from mcts.core.memory import Pages, lay_out_choice, lay_out_tree
 from mcts.core.policy import check_policy, connect
 from mcts.core.records import CHOOSE, EXPLAIN, MOST_VISITS, REMEMBER, Choice, Tree
-from mcts.core.rng import Rng
 from mcts.core.tree import add_node, clear, to_unit
 from mcts.game import MOST_MOVES
 from mcts.native.cache import Kernel
 from mcts.native.machine import FAILED, Record, call_kernel
+from mcts.native.rng import Rng
 from mcts.settings import check_number
 
 _BYTES_AN_ARM = 128
@@ -138,8 +138,10 @@ class Bandit:
     def update(self, arm: int, reward: float) -> None:
         """Give the reward of the oldest unpaid choice of `arm`. With none, it counts as chosen just now."""
         check_number("arm", arm, int, 0, self.arms - 1)
-        low, high = self.reward_range or (-1e300, 1e300)
-        check_number("reward", reward, float, low, high)
+        if self.reward_range:
+            check_number("reward", reward, float, *self.reward_range)
+        elif not math.isfinite(reward):
+            raise ValueError(f"reward must be a finite number, not {reward!r}")
         machine, choice, arm = self._machine, self._machine.choice, int(arm)
         if self.t >= MOST_VISITS:
             raise ValueError(f"a bandit takes at most {MOST_VISITS:,} pulls")

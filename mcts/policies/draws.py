@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from mcts.core.rng import draw, uniform
+from mcts.native.rng import draw, uniform
 
 __all__ = ["beta", "gamma", "normal", "uniform"]
 

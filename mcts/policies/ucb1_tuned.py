@@ -15,7 +15,7 @@ class UCB1Tuned(NamedTuple):
         share = arm.inverse_root * arm.inverse_root
         # The mean may count visits whose rewards are not in yet, which would make the variance negative.
         variance = max(arm.memory * share - arm.mean * arm.mean, 0.0)
-        most_variance = min(0.25, variance + math.sqrt(2 * arm.log_t) * arm.inverse_root)
+        most_variance = min(0.25, variance + math.sqrt(2) * arm.root_log_t * arm.inverse_root)
         return arm.mean + math.sqrt(arm.log_t * share * most_variance)
 
     def remember(self, pull: Pull) -> float:

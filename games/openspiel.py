@@ -16,6 +16,7 @@ from mcts.catalog.syntax import unknown
 from mcts.extras import require
 
 _LARGEST_INT = 2**31 - 1  # seeds and counts are C++ ints
+_LEAST_SECONDS = 1e-4
 
 
 @functools.cache
@@ -131,10 +132,10 @@ def load(name: str) -> OpenSpielGame:
         raise unknown("a game of OpenSpiel", family, pyspiel.registered_names())
     with _refusing():
         start = pyspiel.load_game(name).new_initial_state()
-    return from_state(start)
+    return from_openspiel(start)
 
 
-def from_state(state: Any) -> OpenSpielGame:
+def from_openspiel(state: Any) -> OpenSpielGame:
     """A game at a copy of a `pyspiel.State`. Raises ValueError for one that cannot be searched fairly."""
     game, kinds = state.get_game(), _pyspiel().GameType
     kind = game.get_type()
@@ -218,9 +219,9 @@ class OpenSpielMCTS:
         if theirs.current_player() < 0:
             raise ValueError("no player moves at this state")
         evaluator = pyspiel.RandomRolloutEvaluator(self._rollouts, self._rng.getrandbits(31))
-        # Its first simulation only values the root, and a negative time means none.
+        # Its first simulation only values the root, and a time of 0 or less means no limit.
         count = min(max(simulations or _LARGEST_INT, 2), _LARGEST_INT)
-        limit = seconds if seconds is not None else -1.0 if simulations else 1.0
+        limit = max(seconds, _LEAST_SECONDS) if seconds is not None else -1.0 if simulations else 1.0
         if isinstance(state, _Hidden):
             self.last_simulations = count if limit < 0 else 0  # it does not tell
             final, observes = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT, isinstance(state, _Observed)

@@ -14,10 +14,8 @@ _SUSPICION_SECONDS = 0.25
 _SUSPICION_GAMES = 20
 _SUSPICION_PLIES = 200
 
-_LOSSY_COPY = (
-    "copy() loses part of the position: the same moves went otherwise on a copy. "
-    "Some objects, such as PettingZoo's environments, start afresh when they are deep-copied."
-)
+_STARTS_AFRESH = "Some objects, such as PettingZoo's environments, start afresh when they are deep-copied."
+_LOSSY_COPY = f"copy() loses part of the position: the same moves went otherwise on a copy. {_STARTS_AFRESH}"
 _CARRIED_DICE = (
     "The game is secretly random: its states carry a random generator along, so a search would foresee "
     "every draw. Let chance decide at a CHANCE node, or have determinize() reseed the generator."
@@ -90,10 +88,23 @@ def _check_sharing(state: Any, rng: random.Random, deadline: float, most_plies: 
         if ply and time.perf_counter() > deadline:
             break
         before = parts(state)
-        after = conformance.next_state(state, step)
+        try:
+            after = conformance.next_state(state, step)
+        except AttributeError as error:
+            if _is_emptied_by_deep_copy(state):
+                raise game.broken_rule(state, f"A move failed ({error}). {_STARTS_AFRESH}") from error
+            raise
         check_parts(state, before)
         state = after
     return copies_differ
+
+
+def _is_emptied_by_deep_copy(state: Any) -> bool:
+    try:
+        surface(copy.deepcopy(state))
+    except Exception as error:
+        return isinstance(error, AttributeError)
+    return False
 
 
 def _reseeded(state: Any, rng: random.Random) -> Any:

@@ -15,7 +15,8 @@ from mcts.cli import experiment_tables as tables
 from mcts.cli.common import Json, print_json, progress_bar
 
 app = typer.Typer(
-    help="Run what the papers claim: regret, theorems, P-games, equilibria.\n\nExample: mcts experiment theorems",
+    help="Run what the papers claim: regret, theorems, P-games, equilibria.\n\n"
+    "Example: mcts experiment theorems",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

@@ -69,7 +69,7 @@ def show_regret(problems: Sequence[regret.Problem], settings: dict[str, Any]) ->
         )
     _note(
         f"After {problems[0].rounds[-1]:,} rounds; {settings['runs']:,} runs; ± is a standard error. "
-        "A bound is shown where the papers' assumptions hold."
+        "A bound is shown where the papers' assumptions hold. It is on the mean, or on 99% of the runs."
     )
 
 
@@ -88,8 +88,8 @@ def show_pgame(studies: Sequence[pgame.Study], settings: dict[str, Any]) -> None
         ]
         budgets = [f"{budget:,}" for budget in (*study.simulations[earlier], study.simulations[-1])]
         title = (
-            f"Failure rate at branching {study.branching}, depth {study.depth}: "
-            f"{study.trees:,} decisive trees of {study.trees_tried:,}, {study.runs:,} runs each"
+            f"Failure rate, branching {study.branching} and depth {study.depth} "
+            f"(trees: {study.trees:,} decisive of {study.trees_tried:,}; runs: {study.runs:,})"
         )
         _show(title, ("policy", *budgets, "less the first", "root's bias"), rows)
     _note(
@@ -116,8 +116,8 @@ def show_theorems(checks: Sequence[Check], settings: dict[str, Any]) -> None:
         console.print(f"[{number}] {note}")
     console.print()
     _note(
-        f"n=10,000 unless stated; {settings['runs']:,} runs. A sampled figure may pass its bound by four standard "
-        "errors. 3/Thm 4 is Theorem 4 of chapter 3. A pass on one problem proves no theorem."
+        f"n=10,000 unless stated; {settings['runs']:,} runs. A sampled figure may pass its bound by four "
+        "standard errors. 3/Thm 4 is Theorem 4 of chapter 3. A pass on one problem proves no theorem."
     )
 
 
@@ -139,6 +139,6 @@ def show_equilibrium(study: equilibrium.Study, settings: dict[str, Any]) -> None
         rows,
     )
     _note(
-        "Columns are simulations; the last two are at the largest budget. The equilibrium is 0.062 0.625 0.312, "
-        "where NashConv, what both players together could gain by best replies, is 0."
+        "Columns are simulations; the last two are at the largest budget. NashConv is what both players "
+        "together could gain by best replies. The equilibrium is 0.062 0.625 0.312."
     )

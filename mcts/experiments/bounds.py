@@ -80,7 +80,7 @@ def regret_bound(policy: Any, arms: Arms, horizon: int) -> Bound | None:
     if kind is EXP3 and (policy.eta or policy.horizon) and policy.rate(0, k) and not arms.by_own_pulls:
         return Bound("notes", lambda n: exp3_regret(n, k, policy.rate(0, k)))
     if kind is EXP3IX and policy == EXP3IX(horizon=horizon) and not arms.by_own_pulls:
-        return Bound(f"notes, {1 - IX_DELTA:.0%} of runs", lambda _: exp3_ix_regret(horizon, k))
+        return Bound(f"notes, {1 - IX_DELTA:.0%}", lambda _: exp3_ix_regret(horizon, k))
     if arms.is_adversarial:
         return None
     if (kind is UCB1 or (kind is UCT and policy == UCT())) and not arms.ends:

@@ -19,7 +19,7 @@ from mcts.settings import check_number
 BIASED_RPS = ((0.5, 0.25, 1.0), (0.75, 0.5, 0.45), (0.0, 0.55, 0.5))
 """Rock, paper and scissors (Shafiei, Sturtevant and Schaeffer 2009). The equilibrium is (1, 10, 5) / 16."""
 
-DEFAULT_POLICIES = ("ucb1", "exp3", "exp3-ix", "default")
+DEFAULT_POLICIES = ("ucb1", "exp3", "exp3-ix")
 MOST_SIMULATIONS = 100_000_000
 MOST_RUNS = 100_000
 

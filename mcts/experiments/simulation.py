@@ -81,7 +81,7 @@ def _play(batch: Batch, runs: int) -> int:
         for arm in range(k):
             batch.streams[arm].state = stream_seed(batch.seed, run, arm)
         for mark in range(batch.mark_count):
-            for t in range(tree.nodes[tree.root].visits + 0, batch.marks[mark]):
+            for t in range(tree.nodes[tree.root].visits, batch.marks[mark]):
                 arm = ask(machine, CHOOSE)
                 if arm == FAILED or pay(machine, arm, _reward(batch, arm, t)) == FAILED:
                     return FAILED

@@ -51,10 +51,14 @@ def gamma(rng: Any, shape: float) -> float:
     """A gamma number, for a `shape` of 1 or more, by Marsaglia and Tsang's method. Else NaN."""
     d = shape - 1 / 3
     c = 1 / math.sqrt(9 * d) if 1 <= shape < math.inf else 0.0
+    squeeze = 0.2 * c * c  # the paper's constant, shrunk as the shape allows, spares most logarithms
     while c:
         x = normal(rng)
-        v, u = (1 + c * x) ** 3, 1 - uniform(rng)
-        if v > 0 and (u < 1 - 0.0331 * x**4 or math.log(u) < x * x / 2 + d * (1 - v + math.log(v))):
+        root, square, u = 1 + c * x, x * x, 1 - uniform(rng)
+        v = root * root * root
+        if v > 0 and (
+            u < 1 - squeeze * square * square or math.log(u) < square / 2 + d * (1 - v + math.log(v))
+        ):
             return d * v
     return math.nan
 

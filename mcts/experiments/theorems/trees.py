@@ -59,8 +59,8 @@ def bias_rate(lab: Lab) -> Iterator[Check]:
         yield Check(result, claim, f"{name}, a chain of depth {length}, n={n:,}", bias, rate).judged(
             "unproven",
             "unproven",
-            "The induction rests on 3/Thm 7 or 4/Thm 6, which are false. If the rate is right its constant is "
-            "large: in the chain, stopping at depth d pays (D - 1 - d) / D and the far end pays 1.",
+            "The induction rests on 3/Thm 7 or 4/Thm 6, which are false. If the rate is right its constant "
+            "is large: in the chain, stopping at depth d pays (D - 1 - d) / D and the far end pays 1.",
         )
 
 

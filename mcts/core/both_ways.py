@@ -148,7 +148,7 @@ class _Driver:
     def start(self, state: Any) -> None:
         self._arrays = self._layout.write(state, self._words)
         self.ask(r.PARK, state)  # keeps the root as it is, with no new deal
-        self.desk.reached = self.desk.trail.count = 0
+        self.desk.reached = self.desk.trail.count = self.desk.plies = 0
 
     def push(self, actions: Any) -> None:
         for action in actions:

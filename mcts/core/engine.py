@@ -166,7 +166,7 @@ class Engine:
         worker, address, request = self.workers[number], self.addresses[number], r.START
         if follows and (self.plan.compiled or worker.keyed):
             request = r.FOLLOW
-        elif follows and (node := self.game.old_node(worker, self.call(address, r.LIST_FOLLOWERS))):
+        elif follows and (node := self.game.old_node()):
             request = r.FOLLOW | node << 8
         status = self.call(address, request)
         if status != r.DONE:

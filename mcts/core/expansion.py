@@ -16,7 +16,8 @@ _PLACE_BITS, _DEAL_MARK = 0xFFFF_FFFF_FFFF, 0x5A3C_0000_0000_0000
 def ask(worker: Worker, request: int) -> int:
     """The one door to the game."""
     if worker.plain:
-        return call_python(worker.game, request, worker.desk.trail.count)
+        reached, worker.desk.reached = worker.desk.reached, worker.desk.trail.count
+        return call_python(worker.game, request, reached, worker.desk.reached)
     return call_kernel(worker.game, worker.desk, request)
 
 

@@ -21,7 +21,7 @@ class Held:
     """
 
     def __init__(self, budget: int) -> None:
-        self._young: dict[int, Any] = {}
+        self.young: dict[int, Any] = {}
         self._old: dict[int, Any] = {}
         self._dying: dict[int, Any] = {}  # freed bit by bit: all at once would overrun a deadline
         self._room = budget // 2
@@ -30,25 +30,25 @@ class Held:
 
     def get(self, key: int) -> Any:
         """The entry, or None."""
-        entry = self._young.get(key)
+        entry = self.young.get(key)
         if entry is None and (entry := self._old.pop(key, None)) is not None:
             self.add(key, entry)
         return entry
 
     def add(self, key: int, entry: Any) -> None:
         """Hold an entry."""
-        self._young[key] = entry
+        self.young[key] = entry
         if self._dying:
             for _ in range(min(self._dying_share, len(self._dying))):
                 self._dying.popitem()
-        if len(self._young) >= self._next_look:
+        if len(self.young) >= self._next_look:
             self._look(_size(entry))
 
     def _look(self, size: int) -> None:
-        count = len(self._young)
+        count = len(self.young)
         self._bytes += size * (count - self._counted)
         if self._bytes + size > self._room:
-            self._dying, self._old, self._young = self._old, self._young, {}
+            self._dying, self._old, self.young = self._old, self.young, {}
             self._bytes = count = 0
         left = max(1, (self._room - self._bytes) // size)
         self._dying_share = 2 + 2 * len(self._dying) // left
@@ -56,7 +56,7 @@ class Held:
         self._counted, self._next_look = count, count + max(1, step)
 
     def __len__(self) -> int:
-        return len(self._young) + len(self._old) + len(self._dying)
+        return len(self.young) + len(self._old) + len(self._dying)
 
 
 def _size(entry: Any) -> int:

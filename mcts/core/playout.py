@@ -9,23 +9,28 @@ from mcts.native.machine import as_tuple, fill, present
 
 
 class Dice(NamedTuple):
-    """Where a playout gets random numbers and the time. Each function takes the desk first."""
+    """How a playout gets random numbers and the time from its desk, and what it does on the way."""
 
-    pick: Callable[[Any, Any, Any], int]
-    """A random index into a state's moves, of which there must be some."""
+    uniform: Callable[[Any], float]
     draw: Callable[[Any], int]
     roll: Callable[[Any, Any, Any], Any]
-    """One action of `(action, probability)` pairs."""
+    """One action of a state's `(action, probability)` pairs."""
+    refuse: Callable[[Any], None]
+    """Raises, for a state that has no moves."""
     is_late: Callable[[Any], bool]
-    plies_between_clock_readings: int
+    plies_a_clock_reading: int
+    always_records: bool
+    """Whether moves go on the trail even if the search has no use for them: to replay a failure."""
 
 
 def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, Any]]:
     """`playout(state, desk)`, which returns the last state and its rewards: None if it was cut short."""
-    pick, draw, roll, is_late, between_readings = dice
+    uniform, draw, roll, refuse, is_late, between_readings, always_records = dice
     players, takes_turns, has_chance, has_joint_moves = rules[:4]
     in_place, picks_at_random, decisive = rules.in_place, rules.picks_at_random, rules.decisive
     asks_who_moves = has_chance or has_joint_moves or decisive or rules.records_movers
+    records = always_records or rules.records_movers or has_joint_moves or players == 1
+    starts_anew, reads_clock = records and not always_records, between_readings > 0
     looks_ahead = decisive and not in_place
 
     def is_blunder(state: Any, action: Any, mover: int) -> bool:
@@ -38,7 +43,7 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
     def avoid_blunder(state: Any, action: Any, mover: int, desk: Any) -> Any:
         if is_blunder(state, action, mover):
             moves = fill(desk.moves, state.legal_actions())
-            at = pick(desk, moves, state)
+            at = int(uniform(desk) * len(moves))
             for _ in range(len(moves)):
                 at = at - 1 if at else len(moves) - 1
                 if not is_blunder(state, moves[at], mover):
@@ -47,13 +52,17 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
 
     def playout(state: Any, desk: Any) -> tuple[Any, Any]:
         trail, buffer, mover = desk.trail, desk.moves, 0
+        if starts_anew:
+            trail.clear()
         for ply in range(1, desk.playout_limit + 1):
             if asks_who_moves:
                 mover = state.player()
             if has_joint_moves and mover == SIMULTANEOUS:
                 for seat in range(players):
                     moves = fill(buffer, state.legal_actions_for(seat))
-                    trail.append((moves[pick(desk, moves, state)], seat))
+                    if not moves:
+                        refuse(state)
+                    trail.append((moves[int(uniform(desk) * len(moves))], seat))
                 state = state.play_joint(as_tuple(trail, players))
             elif takes_turns or has_chance:
                 if not takes_turns or (has_chance and mover == CHANCE):
@@ -65,10 +74,13 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
                         action = state.random_action(draw(desk))
                     else:
                         moves = fill(buffer, state.legal_actions())
-                        action = moves[pick(desk, moves, state)]
+                        if not moves:
+                            refuse(state)
+                        action = moves[int(uniform(desk) * len(moves))]
                     if looks_ahead:
                         action = avoid_blunder(state, action, mover, desk)
-                trail.append((action, mover))
+                if records:
+                    trail.append((action, mover))
                 if in_place:
                     state.apply(action)
                 else:
@@ -76,7 +88,7 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
             rewards = state.rewards()
             if rewards is not None:
                 return state, rewards
-            if ply % between_readings == 0 and is_late(desk):
+            if reads_clock and ply % between_readings == 0 and is_late(desk):
                 break
         return state, None
 

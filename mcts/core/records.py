@@ -24,7 +24,7 @@ ONGOING, FINISHED, PLAYED_OUT, EVALUATED, CUT, QUEUED, LISTED_AND_QUEUED = range
 CHOOSE, REMEMBER, EXPLAIN, TABULATE = range(4)
 
 # What Python asks of the loop, and why the loop returns.
-SIMULATE, START, FOLLOW, LIST_FOLLOWERS, SUMMARISE = range(5)
+SIMULATE, START, FOLLOW, SUMMARISE = range(4)
 PAUSED, DONE, PROVEN, BROKEN, POLICY_FAILED, TOO_WIDE = range(6)
 
 # Node flags.
@@ -171,6 +171,8 @@ class Path(Record):
         ("steps", pointer_to(Step)),
         ("depth", c_int64),
         ("answer", c_int64),
+        ("plies", c_int64),  # as the desk had these two when the game answered
+        ("mover", c_int64),
         ("proof", c_int64),  # of the last step's move, if it has one
         ("leaf", c_int64),  # the node that waits for a batch's priors
         ("epoch", c_int64),

@@ -17,8 +17,6 @@ def kernel(worker: Worker, request: int) -> int:
     """The low byte of `request` says what to do; FOLLOW takes a node in the rest, or 0 to find it by key."""
     if request == r.SUMMARISE:
         return summarise(worker)
-    if request == r.LIST_FOLLOWERS:
-        return _list_followers(worker)
     status = simulate(worker) if request == r.SIMULATE else _set_root(worker, request)
     if not worker.plain:
         ask(worker, r.PARK)

@@ -44,6 +44,7 @@ def simulate(worker: Worker) -> int:
             _unlock(worker)
             if path.answer == _UNVALUED:
                 path.answer = ask(worker, r.VALUE)
+            path.plies, path.mover = worker.desk.plies, worker.desk.player
             if path.answer == FAILED or path.answer == _NO_CHOICE:
                 return r.BROKEN if path.answer == FAILED else r.POLICY_FAILED
         if worker.batched and ask(worker, r.FLUSH) == FAILED:
@@ -90,7 +91,7 @@ def _unlock(worker: Worker) -> None:
 def _descend(worker: Worker, path: Path) -> int:
     """Go down from the root to a state that has no node yet, or whose result is known."""
     tree, desk = worker.tree[0], worker.desk
-    desk.reached, desk.trail.count, desk.rewards = -1, 0, path.rewards
+    desk.reached, desk.trail.count, desk.plies, desk.rewards = -1, 0, 0, path.rewards
     path.depth, path.proof, path.leaf, path.epoch = 0, 0, 0, tree.epoch
     path.advance = min(tree.low, tree.middle) if worker.shares_tree or worker.lanes > 1 else 0.0
     node, dealt_arms = tree.root, 0
@@ -294,8 +295,8 @@ def _accept_rewards(worker: Worker, path: Path) -> bool:
         if worker.plain and ask(worker, r.KEEP_LINE) == FAILED:
             return False
     if path.answer == r.FINISHED and not worker.hidden and path.epoch == tree.epoch:
-        last, plies = path.steps[path.depth - 1], desk.plies
-        if plies and not (tree.declared and path.rewards[desk.player] >= tree.high):
+        last, plies = path.steps[path.depth - 1], path.plies
+        if plies and not (tree.declared and path.rewards[path.mover] >= tree.high):
             return False
         outcome = proofs.intern_outcome(tree, path.rewards)
         path.proof = proofs.make_proof(outcome, 1 + plies)

@@ -26,10 +26,12 @@ FINGERPRINT = 100
 """A request for the hash of the state at the trail's end, to compare it with Python's."""
 
 
-def _pick(desk: Desk, moves: Any, state: Any) -> int:
-    if not moves.count:
-        raise IndexError
-    return rng.below(desk.rng, moves.count)
+def _uniform(desk: Desk) -> float:
+    return rng.uniform(desk.rng)
+
+
+def _refuse(state: Any) -> None:
+    raise ValueError
 
 
 def _draw(desk: Desk) -> int:
@@ -56,7 +58,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
     foresees_wins, fingerprints, redeals = rules.foresees_wins, rules.fingerprints, rules.redeals
     key, evaluate, priors = rules.key, rules.evaluate, rules.priors
     has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
-    playout = None if evaluates else make_playout(rules, Dice(_pick, _draw, _roll, _is_late, 64))
+    playout = None if evaluates else make_playout(rules, Dice(_uniform, _draw, _roll, _refuse, _is_late, 64, True))
 
     def advance(state: Any, action: int) -> Any:
         if in_place:
@@ -126,7 +128,6 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
         if request == FINGERPRINT:
             desk.key = digest(state)
             return r.ONGOING
-        desk.plies = 0
         if moved and (rewards := state.rewards()) is not None:
             return report(desk, present(rewards), r.FINISHED)
         desk.player = state.player()

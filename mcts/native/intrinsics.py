@@ -135,7 +135,7 @@ def _call_kernel(typing: Any, address: Any, record: Any, argument: Any) -> Any:
 
 
 @intrinsic
-def _call_python(typing: Any, function_id: Any, first: Any, second: Any) -> Any:
+def _call_python(typing: Any, function_id: Any, first: Any, second: Any, third: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         python = context.get_python_api(builder)
         arguments = [python.long_from_longlong(value) for value in given[1:]]
@@ -148,7 +148,7 @@ def _call_python(typing: Any, function_id: Any, first: Any, second: Any) -> Any:
             python.decref(returned)
         return builder.load(answer)
 
-    return types.int64(types.int64, types.int64, types.int64), generate
+    return types.int64(*[types.int64] * 4), generate
 
 
 @intrinsic

@@ -39,8 +39,8 @@ def call_kernel(address: int, record: Any, argument: int) -> int:
     raise NotImplementedError("only for compiled code")
 
 
-def call_python(function_id: int, first: int, second: int) -> int:
-    """Call a Python function of two integers. The GIL must be held; an exception stays pending."""
+def call_python(function_id: int, first: int, second: int, third: int) -> int:
+    """Call a Python function of three integers. The GIL must be held; an exception stays pending."""
     raise NotImplementedError("only for compiled code")
 
 

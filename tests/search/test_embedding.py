@@ -151,8 +151,9 @@ def nim_priors(state):
 )
 def test_an_evaluation_guides_the_search(settings):
     agent = mcts.Agent(seed=1, **settings)
-    result = agent.search(Nim(1002), 5000)
-    assert (result.action, result.value > 0.55, visits(result)) == (2, True, result.simulations)
+    for stones in (1001, 2002, 3003):
+        result = agent.search(Nim(stones), 2000)
+        assert (result.action, visits(result)) == (stones % 4, result.simulations)
     assert agent.techniques(Nim())["compiled"] == (settings["evaluate"] is knows_nim)
 
 

@@ -33,15 +33,18 @@ def completing_cells(discs: int) -> int:
     return cells
 
 
-@mcts.compiled
-class ConnectFour(NamedTuple):
-    """Seven columns of six."""
-
+class _ConnectFourFields(NamedTuple):
     mine: int = 0
     """The discs of the player to move."""
     theirs: int = 0
     turn: int = 0
 
+
+@mcts.compiled
+class ConnectFour(_ConnectFourFields):
+    """Seven columns of six."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     seat_names = ("Red", "Yellow")
 

@@ -12,14 +12,7 @@ from mcts.diagram import Cell, Diagram
 MOST_CARDS = 20  # a key holds three sets of them
 
 
-@mcts.compiled
-class Goofspiel(NamedTuple):
-    """The prizes, and each hand, are the cards 1 to `cards`.
-
-    Unless `shuffled`, prizes come highest first. `seed` picks the first prize of a shuffled deck, so that
-    a game starts with a choice; the others are chance moves.
-    """
-
+class _GoofspielFields(NamedTuple):
     cards: int = 13
     shuffled: bool = True
     seed: int = 0
@@ -30,6 +23,16 @@ class Goofspiel(NamedTuple):
     discarded: int = 0
     last_round: tuple[int, int, int] = (0, 0, 0)  # the prize and the two bids
 
+
+@mcts.compiled
+class Goofspiel(_GoofspielFields):
+    """The prizes, and each hand, are the cards 1 to `cards`.
+
+    Unless `shuffled`, prizes come highest first. `seed` picks the first prize of a shuffled deck, so that
+    a game starts with a choice; the others are chance moves.
+    """
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     settings = ("cards", "shuffled", "seed")
 

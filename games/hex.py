@@ -73,10 +73,7 @@ def with_neighbours(cells: Cells, size: int) -> Cells:
     return either(either(and_right, earlier(and_right, size)), either(and_left, later(and_left, size)))
 
 
-@mcts.compiled
-class Hex(NamedTuple):
-    """Black moves first, on a board of up to 11 by 11."""
-
+class _HexFields(NamedTuple):
     size: int = 11
     turn: int = 0
     mine: Cells = (0, 0)
@@ -86,6 +83,12 @@ class Hex(NamedTuple):
     """Those of them that are joined to the player's first edge."""
     their_chain: Cells = (0, 0)
 
+
+@mcts.compiled
+class Hex(_HexFields):
+    """Black moves first, on a board of up to 11 by 11."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     seat_names = ("Black", "White")
     settings = ("size",)

@@ -9,10 +9,7 @@ from typing import NamedTuple
 import mcts
 
 
-@mcts.compiled
-class PGame(NamedTuple):
-    """MAX moves first. Each `seed` is another tree."""
-
+class _PGameFields(NamedTuple):
     branching: int = 2
     depth: int = 20
     seed: mcts.Bits = 0
@@ -20,6 +17,12 @@ class PGame(NamedTuple):
     path_hash: mcts.Bits = 0
     score: int = 0
 
+
+@mcts.compiled
+class PGame(_PGameFields):
+    """MAX moves first. Each `seed` is another tree."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     seat_names = ("MAX", "MIN")
     settings = ("branching", "depth", "seed")

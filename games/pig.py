@@ -9,16 +9,19 @@ from mcts.diagram import Cell, Diagram
 ROLL, HOLD = 0, 1
 
 
-@mcts.compiled
-class Pig(NamedTuple):
-    """The first to bank `target` points wins."""
-
+class _PigFields(NamedTuple):
     target: int = 100
     banked: tuple[int, int] = (0, 0)
     points: int = 0
     turn: int = 0
     rolling: bool = False
 
+
+@mcts.compiled
+class Pig(_PigFields):
+    """The first to bank `target` points wins."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     settings = ("target",)
 

@@ -19,15 +19,18 @@ COMPLETING = [sum(1 << cell for cell in range(9) if HAS_LINE[marks | 1 << cell])
 NAMES = tuple(column + row for row in "321" for column in "abc")
 
 
-@mcts.compiled
-class TicTacToe(NamedTuple):
-    """X moves first."""
-
+class _TicTacToeFields(NamedTuple):
     mine: int = 0
     """The marks of the player to move."""
     theirs: int = 0
     turn: int = 0
 
+
+@mcts.compiled
+class TicTacToe(_TicTacToeFields):
+    """X moves first."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
     seat_names = ("X", "O")
 

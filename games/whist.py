@@ -36,10 +36,7 @@ def deal(seed: int) -> tuple[int, int]:
     return first, pick(PACK & ~first, TRICKS, 2 * seed + 1)
 
 
-@mcts.compiled
-class Whist(NamedTuple):
-    """Each player's reward is the number of tricks taken."""
-
+class _WhistFields(NamedTuple):
     hands: tuple[int, int] = deal(0)
     turn: int = 0
     led: int = NO_CARD
@@ -48,6 +45,12 @@ class Whist(NamedTuple):
     lacks: tuple[int, int] = (0, 0)
     """The suits that each player has failed to follow, and so is known not to hold."""
 
+
+@mcts.compiled
+class Whist(_WhistFields):
+    """Each player's reward is the number of tricks taken."""
+
+    __slots__ = ()
     reward_range = (0.0, float(TRICKS))
     reward_name = "tricks"
     seat_names = ("South", "North")

@@ -24,13 +24,16 @@ MOST_SIMULATIONS = 100_000_000
 MOST_RUNS = 100_000
 
 
-@compiled
-class MatrixGame(NamedTuple):
-    """The first player picks a row and gets its entry, from 0 to 1; the second picks a column."""
-
+class _MatrixGameFields(NamedTuple):
     payoffs: tuple[tuple[float, ...], ...] = BIASED_RPS
     paid: float = -1.0
 
+
+@compiled
+class MatrixGame(_MatrixGameFields):
+    """The first player picks a row and gets its entry, from 0 to 1; the second picks a column."""
+
+    __slots__ = ()
     reward_range = (0.0, 1.0)
 
     def player(self) -> int:

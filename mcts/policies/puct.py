@@ -7,12 +7,15 @@ from mcts.native.marker import compiled
 from mcts.policies.arm import Arm
 
 
-@compiled
-class PUCT(NamedTuple):
-    """The bias is `c prior sqrt(t) / (1 + s)`; the first choice is the largest prior."""
-
+class _PUCTFields(NamedTuple):
     c: float = 1.0
 
+
+@compiled
+class PUCT(_PUCTFields):
+    """The bias is `c prior sqrt(t) / (1 + s)`; the first choice is the largest prior."""
+
+    __slots__ = ()
     tries_each_arm_first = False
 
     def score(self, arm: Arm) -> float:

@@ -7,10 +7,15 @@ from mcts.policies.arm import Arm
 from mcts.policies.draws import beta
 
 
+class _ThompsonFields(NamedTuple):
+    """It has no settings."""
+
+
 @compiled
-class Thompson(NamedTuple):
+class Thompson(_ThompsonFields):
     """The score is a draw from `Beta(1 + W, 1 + s - W)`, where W is the sum of the arm's rewards."""
 
+    __slots__ = ()
     tries_each_arm_first = False
 
     def score(self, arm: Arm) -> float:

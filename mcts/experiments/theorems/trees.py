@@ -12,14 +12,17 @@ from mcts.policies import UCT, UCTLaplace
 _THEOREMS = (("3/Thm 9", "UCT", UCT()), ("4/Thm 8", "Laplace", UCTLaplace()))
 
 
-@compiled
-class Chain(NamedTuple):
-    """Go on to the far end for 1, or stop for a reward that shrinks with each step."""
-
+class _ChainFields(NamedTuple):
     length: int
     depth: int = 0
     stopped: bool = False
 
+
+@compiled
+class Chain(_ChainFields):
+    """Go on to the far end for 1, or stop for a reward that shrinks with each step."""
+
+    __slots__ = ()
     players = 1
     reward_range = (0.0, 1.0)
 

@@ -40,9 +40,7 @@ def _check_plot(path: Path | None) -> Path | None:
 
 Policies = Annotated[
     list[str] | None,
-    typer.Argument(
-        metavar="[POLICY]...", help="As in `mcts list`: uct:cp=0.5, uct:cp=0.25/0.5, file.py:Class."
-    ),
+    typer.Argument(metavar="POLICY", help="As in `mcts list`: uct:cp=0.5, uct:cp=0.25/0.5, file.py:Class."),
 ]
 Plot = Annotated[
     Path | None,

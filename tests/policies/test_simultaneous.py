@@ -292,3 +292,42 @@ def test_goofspiel_as_people_see_it():
             parse_action(state, text, 0)
     with pytest.raises(ValueError, match="1 to 20 cards"):
         mcts.search(Goofspiel(21), player=0)
+
+
+@mcts.compiled
+def by_points(state):
+    lead = (state.points[0] - state.points[1]) / 60
+    return 0.5 + lead, 0.5 - lead
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_settings_gives_a_sound_strategy(seed):
+    rng = random.Random(seed)
+    options = {
+        "policy": [None, mcts.EXP3(), mcts.UCT(), mcts.UCB1Tuned()],
+        "memory_mb": [0.1, 8],
+        "threads": [1, 2],
+        "evaluate": [None, by_points],
+        "proofs": [None, False],
+        "widening": [None, True],
+        "final": [None, "mean"],
+        "noise": [0.0, 0.3],
+        "temperature": [0.0, 0.5],
+        "playout_limit": [None, 2],
+    }
+    agent = mcts.Agent(seed=seed, **{name: rng.choice(values) for name, values in options.items()})
+    state = Goofspiel(6, seed=seed)
+    while state.rewards() is None:
+        if state.player() == mcts.SIMULTANEOUS:
+            result = agent.search(state, 1500, player=(player := rng.randrange(2)))
+            assert sorted(child.action for child in result.children) == choices(state, player)
+            assert strategy(result).sum() == pytest.approx(1)
+            assert (result.action in choices(state, player), result.proven) == (True, None)
+            assert all(-1e-9 <= child.value <= 1 + 1e-9 for child in result.children if child.visits)
+        state = successor(state, random_step(state, rng))
+
+
+def test_ucb1_players_mirror_each_other():
+    """Against a uniform opponent the three moves would be worth 0.58, 0.57 and 0.35."""
+    result = mcts.search(MatrixGame(), mcts.UCB1(), simulations=100_000, seed=0, player=0)
+    assert [child.value for child in result.children] == pytest.approx([0.5] * 3, abs=0.01)

@@ -16,7 +16,7 @@ from mcts.catalog.syntax import unknown
 from mcts.extras import require
 
 _LARGEST_INT = 2**31 - 1  # seeds and counts are C++ ints
-_LEAST_SECONDS = 1e-4
+_LEAST_SECONDS = 1e-9
 
 
 @functools.cache
@@ -98,6 +98,9 @@ class _Simultaneous(_WithChance):
 
 
 class _Hidden(_WithChance):
+    # A card game's payoffs seldom come near its stated limits, so the usual constant explores too much.
+    search_defaults = {"policy": mcts.UCT(cp=0.15)}  # noqa: RUF012
+
     def determinize(self, player: int, seed: int) -> Self:
         if self.state.is_initial_state():
             return self.copy()
@@ -145,6 +148,8 @@ def from_openspiel(state: Any) -> OpenSpielGame:
         raise ValueError(
             f"{kind.short_name} keeps its dice inside its states, so a search would foresee them"
         )
+    if kind.short_name == "morpion_solitaire":
+        raise ValueError("OpenSpiel's morpion_solitaire crashes when a move is made on a fresh copy")
     cls: type[OpenSpielGame]
     if kind.information == kinds.Information.IMPERFECT_INFORMATION:
         _check_resampling(game)
@@ -165,9 +170,9 @@ def _check_resampling(game: Any) -> None:
         "(it has no resample_from_infostate), so a search would see what its player may not"
     )
     with _refusing(reason):
-        state = game.new_initial_state()
+        state, rng = game.new_initial_state(), random.Random(0)
         while state.is_chance_node():
-            state.apply_action(state.chance_outcomes()[0][0])
+            state.apply_action(rng.choice(state.chance_outcomes())[0])
         sampler = _pyspiel().UniformProbabilitySampler(0, 0.0, 1.0)
         state.resample_from_infostate(max(state.current_player(), 0), sampler)
 
@@ -221,16 +226,21 @@ class OpenSpielMCTS:
         evaluator = pyspiel.RandomRolloutEvaluator(self._rollouts, self._rng.getrandbits(31))
         # Its first simulation only values the root, and a time of 0 or less means no limit.
         count = min(max(simulations or _LARGEST_INT, 2), _LARGEST_INT)
-        limit = max(seconds, _LEAST_SECONDS) if seconds is not None else -1.0 if simulations else 1.0
+        limit = max(_LEAST_SECONDS, seconds) if seconds is not None else -1.0 if simulations else 1.0
         if isinstance(state, _Hidden):
             self.last_simulations = count if limit < 0 else 0  # it does not tell
             final, observes = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT, isinstance(state, _Observed)
-            return pyspiel.ISMCTSBot(
-                *(seed, evaluator, self._uct_c, count, -1, final),
+            bot = functools.partial(
+                pyspiel.ISMCTSBot,
+                *(seed, evaluator, self._uct_c),
+                final_policy_type=final,
                 use_observation_string=observes,
                 allow_inconsistent_action_sets=observes,
-                max_wall_clock_time=limit,
-            ).step(theirs)
+            )
+            # It fails if the time is up before its second simulation; any other fault comes again.
+            with contextlib.suppress(ValueError), _refusing():
+                return bot(count, max_wall_clock_time=limit).step(theirs)
+            return bot(2 if limit > 0 else count).step(theirs)
         root = pyspiel.MCTSBot(
             *(theirs.get_game(), evaluator, self._uct_c, count, self._memory_mb, self._solve, seed),
             verbose=False,

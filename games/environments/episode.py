@@ -19,6 +19,8 @@ class Episode:
     A copy stays frozen until it is used, so the search thaws one environment a simulation.
     """
 
+    __slots__ = ("__dict__", "_env")  # the thawed environment is no part of what is copied or compared
+
     def __init__(
         self,
         env: Any,
@@ -55,7 +57,7 @@ class Episode:
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(self.__getstate__())
+        twin.__setstate__(self.__getstate__())
         return twin
 
     def apply(self, action: int) -> None:
@@ -74,7 +76,11 @@ class Episode:
         if self._has_moved:
             self._frozen, generators = freeze(self._env)
             self._dice, self._deals, self._has_moved = pickle.dumps(generators), (), False
-        return vars(self) | {"_env": None}
+        return vars(self)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._env = None
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self.copy()

@@ -6,14 +6,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from games.environments.episode import Redeal, Uncertain, discrete_actions, fingerprint
+from games.environments.episode import Episode, Redeal, Uncertain, discrete_actions, fingerprint
 from mcts.extras import require
 
 
-class GymnasiumGame(Uncertain):
-    """The search plans on what it will observe, and never on the environment's own draws."""
+class GymnasiumGame(Episode):
+    """An environment without luck: a puzzle, in which the best line found can be followed."""
 
-    public_actions = True
     _observation: Any = None
 
     def __init__(self, env: Any, *settings: Any) -> None:
@@ -25,9 +24,6 @@ class GymnasiumGame(Uncertain):
 
     def legal_actions(self) -> range:
         return self._actions
-
-    def information_key(self) -> Any:
-        return self._steps, self._totals, fingerprint(self._observation)
 
     def _adjust(self, env: Any) -> None:
         if env.unwrapped._np_random is None:  # it would otherwise be seeded by the system at its first use
@@ -41,6 +37,15 @@ class GymnasiumGame(Uncertain):
         return (reward,), bool(terminated or truncated)
 
 
+class _UncertainGame(GymnasiumGame, Uncertain):
+    """The search plans on what it will observe, and never on the environment's own draws."""
+
+    public_actions = True
+
+    def information_key(self) -> Any:
+        return self._steps, self._totals, fingerprint(self._observation)
+
+
 def from_gymnasium(
     env: Any,
     horizon: int | None = None,
@@ -48,8 +53,12 @@ def from_gymnasium(
     *,
     reward_range: tuple[float, float] | None = None,
     redeal: Redeal | None = None,
+    deterministic: bool = False,
 ) -> GymnasiumGame:
-    """The rest of the episode that `env` is in, for at most `horizon` steps. `env` is left as it is."""
+    """The rest of the episode that `env` is in, for at most `horizon` steps. `env` is left as it is.
+
+    `deterministic` promises that steps involve neither luck nor anything hidden.
+    """
     gymnasium = require("gymnasium", "gymnasium")
     if not isinstance(env, gymnasium.Env):
         raise ValueError(f"{env!r} is not a single Gymnasium environment, such as gymnasium.make() gives")
@@ -59,7 +68,9 @@ def from_gymnasium(
         raise ValueError("Taxi hides whether its passenger is fickle: pass a `redeal` that draws it anew")
     if redeal is None and type(env.unwrapped).__module__ == "gymnasium.envs.toy_text.blackjack":
         redeal = _redeal_blackjack
-    return GymnasiumGame(env, horizon, discount, reward_range, redeal)
+    if deterministic and redeal:
+        raise ValueError("an environment that hides something cannot be searched as deterministic")
+    return (GymnasiumGame if deterministic else _UncertainGame)(env, horizon, discount, reward_range, redeal)
 
 
 def _redeal_blackjack(env: Any, player: int, rng: random.Random) -> None:

@@ -80,6 +80,19 @@ def test_it_walks_over_a_firm_lake():
     assert rewards == [0, 0, 0, 1]
 
 
+def test_without_luck_the_tree_and_the_best_line_are_kept():
+    env, agent = started("CartPole-v1", max_episode_steps=60), mcts.Agent(seed=1)
+    state, values, visits = games.from_gymnasium(env, deterministic=True), [], []
+    while state.rewards() is None:
+        result = agent.search(state, simulations=20)
+        values.append(result.value)
+        visits.append(sum(child.visits for child in result.children) - result.simulations)
+        state.apply(result.action)
+        fell = env.step(result.action)[2]
+    assert not fell and state.rewards() == (60,)
+    assert values == sorted(values) and max(visits) > 0
+
+
 def test_a_copy_goes_on_just_as_its_original():
     state, rng = games.from_gymnasium(started("FrozenLake-v1", desc=["SFFFF"] * 5)), random.Random(0)
     copied = state.copy()
@@ -146,6 +159,7 @@ def unpicklable():
         (lambda: games.from_gymnasium(gymnasium.make_vec("CartPole-v1", 2)), "not a single"),
         (lambda: games.from_gymnasium(started("CartPole-v1"), horizon=0), "horizon"),
         (lambda: games.from_gymnasium(started("CartPole-v1"), discount=1.5), "discount"),
+        (lambda: games.from_gymnasium(started("Blackjack-v1"), deterministic=True), "hides something"),
         (lambda: games.from_gymnasium(unpicklable()), "cannot copy"),
         (lambda: games.from_pettingzoo(pettingzoo.make("aec", "classic/connect_four_v3")), "reset"),
         (lambda: games.from_pettingzoo(pettingzoo.make("parallel", "classic/rps_v2")), "parallel_to_aec"),

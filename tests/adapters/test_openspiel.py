@@ -74,10 +74,12 @@ def test_it_calls_with_the_king_and_folds_the_jack():
     ("name", "words"),
     [
         ("phantom_ttt", "hides information"),
+        ("crazy_eights", "hides information"),  # always dealing the first outcome would never end
         ("liars_dice", "hides information"),
         ("goofspiel(imp_info=True)", "hides information"),
         ("turn_based_simultaneous_game(game=matrix_rps())", "hides information"),
         ("stones_and_gems", "foresee"),
+        ("morpion_solitaire", "crashes"),
         ("mfg_garnet", "mean-field"),
         ("conect_four", "Did you mean connect_four"),
         ("hex(size=3)", "Unknown parameter 'size'"),

@@ -114,7 +114,7 @@ def test_a_move_comes_back_though_no_playout_finished(cls):
 
 class Heavy:
     reward_range = (0, 1)
-    alive = weakref.WeakSet()
+    alive = weakref.WeakSet()  # noqa: RUF012
     most = 0
 
     def __init__(self, load, plies=0):

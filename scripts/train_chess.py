@@ -16,11 +16,12 @@ from games.chess import weights
 from games.chess.training.fitting import fit_weights
 from games.chess.training.self_play import play_games
 
-GENERATIONS = ((3_000, 4), (3_000, 3), (20_000, 3), (50_000, 3))  # games, depth
+# For each generation, the depth of its games and how many go into each of its files.
+GENERATIONS = ((4, [3_000]), (3, [3_000]), (3, [10_000, 10_000]), (3, [20_000, 15_000, 15_000]))
 
 
 def make(path: Path, weights_so_far: Path, step: Callable[..., Any], *arguments: Any) -> None:
-    """Run `step(*arguments, path)` unless it has been run. Weights are read at import, so it gets a process."""
+    """Run `step(*arguments, path)` if need be. Weights are read at import, so it gets a new process."""
     if path.exists():
         return
     os.environ[weights.PATH_VARIABLE] = str(weights_so_far)
@@ -38,10 +39,11 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     current, games, played = folder / "guesses.npz", [], 0
     weights.save(current)
-    for number, (count, depth) in enumerate(GENERATIONS, 1):
-        games.append(folder / f"games-{number}.npz")
-        make(games[-1], current, play_games, range(played, played + count), depth)
-        played += count
+    for number, (depth, counts) in enumerate(GENERATIONS, 1):
+        for count in counts:
+            games.append(folder / f"games-from-{played}.npz")
+            make(games[-1], current, play_games, range(played, played + count), depth)
+            played += count
         is_last = number == len(GENERATIONS)
         fitted = folder / ("weights.npz" if is_last else f"weights-{number}.npz")
         make(fitted, current, fit_weights, games, is_last)

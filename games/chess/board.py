@@ -162,7 +162,7 @@ def after(board: Board, move: int) -> Board:
         moved = moved._replace(
             pawns=moved.pawns ^ 1 << target,
             knights=moved.knights | int(promotion == KNIGHT) << target,
-            diagonal=moved.diagonal | int(promotion == BISHOP or promotion == QUEEN) << target,
+            diagonal=moved.diagonal | int(promotion in (BISHOP, QUEEN)) << target,
             straight=moved.straight | int(promotion >= ROOK) << target,
         )
     elif board.en_passant & is_pawn << target:

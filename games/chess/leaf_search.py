@@ -48,21 +48,24 @@ def _list_captures(board: Board, moves: Any, worthwhile: int) -> int:
     return count
 
 
-def _list_others(board: Board, moves: Any, width: int) -> int:
-    """List the other moves by their promise: the best `width` of them, and all checks."""
+def _list_others(board: Board, moves: Any, only_checks: bool) -> int:
+    """List the other moves, ranked by their promise."""
     view = outlook(board)
     count = 0
     for index in range(list_candidates(board, moves, ALL, ALL)):
         move = int(moves[index])
-        if (width > 0 or may_check(board, view, move)) and not _wins_material(board, move):
+        if (not only_checks or may_check(board, view, move)) and not _wins_material(board, move):
             moves[count] = promise(board, view, move, None) * _RANK + move
             count += 1
     return count
 
 
-def search(board: Board, depth: int, alpha: int, beta: int, ply: int) -> tuple[int, int]:
-    """The mover's score in centipawns, and the best move or 0. It knows nothing of repetition."""
-    if ply >= DEEPEST:
+def search(board: Board, depth: int, alpha: int, beta: int, ply: int, deepest: int) -> tuple[int, int]:
+    """The mover's score in centipawns, and the best move or 0. It knows nothing of repetition.
+
+    At `ply` 0 no move is left out for its rank. At ply `deepest`, at most `DEEPEST`, even captures stop.
+    """
+    if ply >= deepest:
         return evaluate(board), 0
     in_check = board.checkers != 0
     has_officers = board.us & ~(board.pawns | board.kings) != 0
@@ -76,7 +79,7 @@ def search(board: Board, depth: int, alpha: int, beta: int, ply: int) -> tuple[i
         if standing - 70 * max(depth, 0) >= beta and (depth <= 0 or beta > -MATE_FOUND):
             return standing, 0
         if depth >= 2 and standing >= beta > -MATE_FOUND and has_officers:
-            passed = -search(turned(board), depth - 4, -beta, 1 - beta, ply + 1)[0]
+            passed = -search(turned(board), depth - 4, -beta, 1 - beta, ply + 1, deepest)[0]
             if passed >= beta:
                 return min(passed, standing), 0
 
@@ -91,7 +94,7 @@ def search(board: Board, depth: int, alpha: int, beta: int, ply: int) -> tuple[i
         else:
             if not in_check and standing + 60 + 70 * depth <= alpha:
                 width, best = 0, max(best, standing)
-            count = _list_others(board, moves, width)
+            count = _list_others(board, moves, width == 0)
         for index in range(count):
             move = _take_best(moves, count - index)
             if stage == 1 and depth <= 0 and best > -MATE_FOUND:
@@ -106,9 +109,9 @@ def search(board: Board, depth: int, alpha: int, beta: int, ply: int) -> tuple[i
             score = alpha + 1
             if tried > 0 and left > 0:
                 reduction = int(index >= 2) + int(index >= 7) if stage == 1 and not checks else 0
-                score = -search(child, left - reduction, -alpha - 1, -alpha, ply + 1)[0]
+                score = -search(child, left - reduction, -alpha - 1, -alpha, ply + 1, deepest)[0]
             if score > alpha:
-                score = -search(child, left, -beta, -alpha, ply + 1)[0]
+                score = -search(child, left, -beta, -alpha, ply + 1, deepest)[0]
             tried += 1
             if score > best:
                 best, best_move, alpha = score, move, max(alpha, score)

@@ -13,16 +13,14 @@ from games.chess import notation
 from games.chess.board import OTHER_SIDE, Board, after, insufficient_material
 from games.chess.engine import ChessPUCT, leaf_reward, weigh_moves
 from games.chess.history import NO_HISTORY, has_occurred, remembered
+from games.chess.mates import lets_king_off, mate_in_one
 from games.chess.moves import MOST_MOVES, has_move, list_legal, random_move
 from mcts.diagram import Diagram
 
 FIFTY_MOVES = 100
 
 
-@mcts.compiled
-class Chess(NamedTuple):
-    """Standard chess. `Chess()` is the starting position, and White is player 0."""
-
+class _ChessFields(NamedTuple):
     board: Board = notation.to_bitboards(chess.Board())
     ply: int = 0
     """Half-moves since White's first move; Black moves when it is odd."""
@@ -30,10 +28,16 @@ class Chess(NamedTuple):
     """Half-moves since the last capture or pawn move."""
     history: tuple[int, ...] = NO_HISTORY
 
-    reward_range = (0.0, 1.0)  # type: ignore[misc]
-    search_defaults = {"policy": ChessPUCT(), "minimax": 0.3}  # type: ignore[misc]  # noqa: RUF012
-    seat_names = ("White", "Black")  # type: ignore[misc]
-    record_suffix = ".pgn"  # type: ignore[misc]
+
+@mcts.compiled
+class Chess(_ChessFields):
+    """Standard chess. `Chess()` is the starting position, and White is player 0."""
+
+    __slots__ = ()
+    reward_range = (0.0, 1.0)
+    search_defaults = {"policy": ChessPUCT(), "minimax": 0.5, "final": "mean"}  # noqa: RUF012
+    seat_names = ("White", "Black")
+    record_suffix = ".pgn"
 
     def player(self) -> int:
         return self.ply & 1
@@ -63,6 +67,9 @@ class Chess(NamedTuple):
             return (0.5, 0.5)
         return None
 
+    def winning_action(self) -> int | None:
+        return move if (move := mate_in_one(self.board)) else None
+
     def evaluate(self) -> tuple[float, float]:
         # Whoever could do better than repeat this position would have done so the first time.
         reward = 0.5 if self.has_occurred(1) else leaf_reward(self.board, self.clock)
@@ -71,7 +78,15 @@ class Chess(NamedTuple):
     def priors(self) -> Iterator[tuple[int, float]]:
         moves, weights = mcts.scratch(MOST_MOVES), mcts.scratch(MOST_MOVES)
         for index in range(weigh_moves(self.board, moves, weights)):
-            yield int(moves[index]), float(weights[index])
+            move = int(moves[index])
+            yield move, 0.0 if self._spoils_won_ending(move) else float(weights[index])
+
+    def _spoils_won_ending(self, move: int) -> bool:
+        """Against a bare king, progress is worth so little that one blunder in a mean would hide it."""
+        if mcts.bit_count(self.board.them) > 1:
+            return False
+        child = self.play(move)
+        return child.has_occurred(1) or lets_king_off(child.board)
 
     def has_occurred(self, times: int) -> bool:
         """Whether this position was on the board at least so many times before."""

@@ -60,7 +60,7 @@ def loss(held_out: Sequence[Sample], layers: dict[str, Any]) -> float:
 
 
 def fit(
-    training: Sequence[Sample], epochs: int = 6, step: float = 0.005, decay: float = 0.1
+    training: Sequence[Sample], epochs: int = 6, step: float = 0.005, decay: float = 0.15
 ) -> dict[str, Any]:
     """The layers by name, in the units of the weights file."""
     rng = np.random.default_rng(0)

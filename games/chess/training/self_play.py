@@ -11,7 +11,7 @@ import mcts
 from games.chess import Chess
 from games.chess.board import Board
 from games.chess.evaluation import game_phase
-from games.chess.leaf_search import MATE, search
+from games.chess.leaf_search import DEEPEST, MATE, search
 from games.chess.moves import MOST_MOVES, list_legal
 
 CENTIPAWNS_A_LOGIT = 170
@@ -25,14 +25,14 @@ _HOPELESS = 1100
 
 def _choose(state: Chess, depth: int) -> tuple[int, int]:
     """The leaf search's choice, except that the side that is ahead avoids repeating itself."""
-    score, move = search(state.board, depth, -MATE, MATE, 0)
+    score, move = search(state.board, depth, -MATE, MATE, 0, DEEPEST)
     if score <= 0 or not state.play(move).has_occurred(1):
         return score, move
     score, moves = 0, mcts.scratch(MOST_MOVES)
     for index in range(list_legal(state.board, moves)):
         child = state.play(int(moves[index]))
         if not child.has_occurred(1):
-            value = -search(child.board, depth - 1, -MATE, -score, 1)[0]
+            value = -search(child.board, depth - 1, -MATE, -score, 1, DEEPEST)[0]
             if value > score:
                 score, move = value, int(moves[index])
     return score, move

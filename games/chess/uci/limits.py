@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _KEYWORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
-_HORIZON = 18  # moves. Fewer than a game has left, since most searches stop early.
+_HORIZON = 24  # the moves over which the clock is spread
 _MOST_DEPTH = 50
 _WIDTH_A_MOVE = 30
 

@@ -77,7 +77,7 @@ class Session:
     def _prepared_agent(self) -> Any:
         if self._agent is None:
             threads = min(self._options["Threads"], os.cpu_count() or 1)
-            self._agent = mcts.Agent(threads=threads, memory_mb=self._options["Hash"])
+            self._agent = mcts.Agent(threads=threads, memory_mb=self._options["Hash"], early_stop=False)
             self._agent.prepare(Chess())
         return self._agent
 

@@ -15,6 +15,7 @@ from games.chess.uci.limits import Limits
 _POLL_SECONDS = 0.005
 _REPORT_SECONDS = 0.5
 _LEAST_SECONDS = 0.0005
+_FORCED_MOVE_SECONDS = 0.002  # enough for a score and a move to ponder on
 
 
 class Thinking(threading.Thread):
@@ -87,9 +88,10 @@ class Thinking(threading.Thread):
             result = self._follow(self.agent.start(state, simulations, actions=only), self.released)
             self.released.wait()
         if result is None or not self.stopped.is_set():
-            search = self.agent.start(
-                state, self.limits.simulations(), self._seconds_left(state), actions=only
-            )
+            seconds = self._seconds_left(state)
+            if seconds and len(actions) == 1 and not only:
+                seconds = min(seconds, _FORCED_MOVE_SECONDS)
+            search = self.agent.start(state, self.limits.simulations(), seconds, actions=only)
             result = self._follow(search, self.stopped)
         return result.pv
 

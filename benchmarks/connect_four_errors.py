@@ -41,15 +41,23 @@ def main():
     parser.add_argument("--simulations", type=int, nargs="+", default=[2000, 20_000])
     parser.add_argument("--constants", type=float, nargs="+", default=CONSTANTS)
     arguments = parser.parse_args()
-    positions, game = list(read_positions(arguments.file))[:: arguments.every], pyspiel.load_game("connect_four")
+    positions, game = (
+        list(read_positions(arguments.file))[:: arguments.every],
+        pyspiel.load_game("connect_four"),
+    )
     theirs = [(to_openspiel(state), best) for state, best in positions]
     mcts.Agent().prepare(ConnectFour())
     for simulations in arguments.simulations:
-        runs = {c: run(theirs, openspiel_bot(game, simulations, c, solve=True).step) for c in arguments.constants}
+        runs = {
+            c: run(theirs, openspiel_bot(game, simulations, c, solve=True).step) for c in arguments.constants
+        }
         constant, (their_errors, seconds) = min(runs.items(), key=lambda item: item[1])
-        errors, used = run(positions, lambda state, budget=seconds: mcts.search(state, seconds=budget, seed=1).action)
+        errors, used = run(
+            positions, lambda state, budget=seconds: mcts.search(state, seconds=budget, seed=1).action
+        )
         print(
-            f"{len(positions)} positions, {seconds * 1e3:.1f} ms each: OpenSpiel at {simulations:,} simulations "
+            f"{len(positions)} positions, {seconds * 1e3:.1f} ms each: "
+            f"OpenSpiel at {simulations:,} simulations "
             f"(uct_c={constant}) {their_errors:.1%} wrong; ours {errors:.1%}, using {used * 1e3:.1f} ms"
         )
 

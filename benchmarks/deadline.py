@@ -23,7 +23,8 @@ def lateness(search, state, seconds):
 
 def show(name, late):
     within = np.mean(np.array(late) <= 2)
-    print(f"{name}: {within:.1%} of {len(late)} within 2 ms; median {np.median(late):.2f}, worst {max(late):.2f} ms")
+    spread = f"median {np.median(late):.2f} ms, worst {max(late):.2f} ms"
+    print(f"{name}: {within:.1%} of {len(late)} within 2 ms; {spread}")
 
 
 def main():

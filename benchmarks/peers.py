@@ -13,7 +13,9 @@ import pyspiel
 OPENSPIEL_MEMORY_MB = 10_000
 
 
-def openspiel_bot(game: Any, simulations: int, uct_c: float = 2.828, solve: bool = False, seed: int = 1) -> Any:
+def openspiel_bot(
+    game: Any, simulations: int, uct_c: float = 2.828, solve: bool = False, seed: int = 1
+) -> Any:
     """OpenSpiel's C++ MCTS with one random rollout a leaf. On rewards of -1..1, 2.828 is our default `cp`."""
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
     return pyspiel.MCTSBot(game, evaluator, uct_c, simulations, OPENSPIEL_MEMORY_MB, solve, seed, False)

@@ -18,7 +18,9 @@ def main():
     for state in (games.ConnectFour(), games.Hex(), games.Chess()):
         pairs = [(rate(state, 1), rate(state, 2)) for _ in range(5)]
         one, two = (statistics.median(rates) for rates in zip(*pairs, strict=True))
-        print(f"{type(state).__name__}: {one:,.0f} a second on one thread, {two:,.0f} on two: {two / one:.2f}x")
+        print(
+            f"{type(state).__name__}: {one:,.0f} a second on one thread, {two:,.0f} on two: {two / one:.2f}x"
+        )
 
 
 if __name__ == "__main__":

@@ -40,12 +40,17 @@ def main():
         for label, make in (("textbook", mcts.Agent.textbook), ("default", mcts.Agent)):
             make().prepare(state)
             times = [once(partial(make(early_stop=False, seed=1).search, state, n)) for n in budgets]
-            print(f"{name}, {label}:", ", ".join(f"{n:,} in {t:.3f} s" for n, t in zip(budgets, times, strict=True)))
+            print(
+                f"{name}, {label}:",
+                ", ".join(f"{n:,} in {t:.3f} s" for n, t in zip(budgets, times, strict=True)),
+            )
     analyse = ("analyse", "chess", "--simulations", "1000")
     for words in (("--help",), analyse):
         print(f"mcts {' '.join(words)}: {median_seconds(partial(command, *words))[0]:.2f} s")
     with tempfile.TemporaryDirectory() as folder:
-        print(f"The same with nothing compiled: {once(partial(command, *analyse, MCTS_CACHE_DIR=folder)):.1f} s")
+        print(
+            f"The same with nothing compiled: {once(partial(command, *analyse, MCTS_CACHE_DIR=folder)):.1f} s"
+        )
         other = partial(command, "analyse", "connect4", "--simulations", "1000", MCTS_CACHE_DIR=folder)
         print(f"Then the first search of Connect Four: {once(other):.1f} s")
 

@@ -79,18 +79,25 @@ def right_moves(network):
         states += level
         level = {state.play(action) for state in level for action in state.legal_actions()}
     choices = network(states)[1].argmax(axis=1).tolist()
-    return np.mean([exact(state.play(a)) == 1 - exact(state) for state, a in zip(states, choices, strict=True)])
+    return np.mean(
+        [exact(state.play(a)) == 1 - exact(state) for state, a in zip(states, choices, strict=True)]
+    )
 
 
 def train(rounds=8, games=150, seed=1):
     """Yields the network's grade before training, and after each round."""
     rng = np.random.default_rng(seed)
     network, examples = Network(rng), []
-    agent = mcts.Agent(mcts.PUCT(c=1.5), seed=seed, batch=network, batch_size=8, noise=0.25, temperature=1, reuse=False)
+    agent = mcts.Agent(
+        mcts.PUCT(c=1.5), seed=seed, batch=network, batch_size=8, noise=0.25, temperature=1, reuse=False
+    )
     yield right_moves(network)
     for _ in range(rounds):
         examples += [example for _ in range(games) for example in play_one_game(agent)]
-        inputs, targets = features([state for state, _ in examples]), np.array([target for _, target in examples])
+        inputs, targets = (
+            features([state for state, _ in examples]),
+            np.array([target for _, target in examples]),
+        )
         for batch in rng.integers(len(examples), size=(1500, 64)):
             network.learn(inputs[batch], targets[batch])
         yield right_moves(network)

@@ -1,4 +1,4 @@
-"""Ultimate Tic-Tac-Toe on an array board, written with no thought for speed.
+"""Ultimate Tic-Tac-Toe on an array board, with no bit tricks and no optional hooks.
 
 mcts play examples/ultimate_tictactoe.py:UltimateTicTacToe
 """
@@ -36,8 +36,8 @@ class UltimateTicTacToe(NamedTuple):
         return self.turn
 
     def legal_actions(self):
-        for board in range(9):
-            if self.boards[board] == EMPTY and self.forced in (ANYWHERE, board):
+        for board in range(9) if self.forced == ANYWHERE else range(self.forced, self.forced + 1):
+            if self.boards[board] == EMPTY:
                 for cell in range(9):
                     if self.cells[board, cell] == EMPTY:
                         yield 9 * board + cell

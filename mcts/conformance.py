@@ -235,7 +235,9 @@ def check_repeatable(start: Any, rng: random.Random, deadline: float, most_plies
     """Play one random game twice from a spare copy of `start`; it must go the same way. Returns its plies."""
     spare = spare_copy(start)
     before = snapshot(spare)
-    steps, surfaces, states = [], [], []
+    steps: list[Any] = []
+    surfaces: list[Any] = []
+    states: list[Any] = []
     for state, step in random_game(spare, rng):
         if states and surface(states[-1]) != surfaces[-1]:
             raise changed_in_place(states[-1])
@@ -251,8 +253,8 @@ def check_repeatable(start: Any, rng: random.Random, deadline: float, most_plies
                 raise changed_in_place(spare)
             raise broken_rule(
                 states[ply - 1],
-                "The same moves gave different results: the game is secretly random, or its states share a part "
-                "that a move changes. Let chance decide at a CHANCE node, or in determinize().",
+                "The same moves gave different results: the game is secretly random, or its states share a "
+                "part that a move changes. Let chance decide at a CHANCE node, or in determinize().",
             )
         if ply + 1 < len(surfaces):
             state = game.successor(state, same_step(states[ply], steps[ply], state))
@@ -261,7 +263,7 @@ def check_repeatable(start: Any, rng: random.Random, deadline: float, most_plies
 
 def same_step(first: Any, step: Any, second: Any) -> Any:
     """An action that is only equal to itself belongs to its state, so it is matched by its place."""
-    if type(step).__eq__ is not object.__eq__ or first is second:
+    if not game.is_default(step, "__eq__") or first is second:
         return step
     places = [at for at, action in enumerate(game.choices(first)) if action is step]
     return game.choices(second)[places[0]] if places else step

@@ -47,9 +47,14 @@ _brief.maxother = _brief.maxstring = 300
 _brief.maxtuple = _brief.maxlist = 12
 
 
+def is_default(thing: Any, method: str) -> bool:
+    """Whether a special method is still the one that every object has."""
+    return getattr(type(thing), method) is getattr(object, method)
+
+
 def broken_rule(state: Any, rule: str) -> GameError:
     """An error that names the rule and the state."""
-    plain_repr = type(state).__repr__ is object.__repr__ and hasattr(state, "__dict__")
+    plain_repr = is_default(state, "__repr__") and hasattr(state, "__dict__")
     shown = f"{type(state).__name__}({_brief.repr(vars(state))})" if plain_repr else _brief.repr(state)
     return GameError(f"{rule}\nState: {shown}")
 

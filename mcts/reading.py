@@ -16,7 +16,7 @@ from mcts.core.engine import Engine
 from mcts.result import Child, Result
 
 _Row: Any = namedtuple("_Row", [name for name, _ in r.Row._fields_])  # type: ignore[misc]
-_ROW = struct.Struct("=" + "".join("d" if kind is ctypes.c_double else "q" for _, kind in r.Row._fields_))  # type: ignore[misc]
+_ROW = struct.Struct("=" + "".join("d" if kind is ctypes.c_double else "q" for _, kind in r.Row._fields_))
 
 
 class _Summary:
@@ -28,7 +28,7 @@ class _Summary:
         best = engine.call(engine.addresses[source], r.SUMMARISE)
         self._rows = ctypes.string_at(worker.rows, worker.row_count * _ROW.size)
         self._lines = ctypes.string_at(worker.lines, 16 * worker.line_count)
-        self.best = _Row._make(_ROW.unpack_from(self._rows, best * _ROW.size))
+        self.best: Any = _Row._make(_ROW.unpack_from(self._rows, best * _ROW.size))
         self.actions: dict[int, Any] | None = None
         if not engine.plan.compiled:
             self._translate(engine, player, node)
@@ -39,7 +39,8 @@ class _Summary:
     def _translate(self, engine: Engine, player: int, node: int) -> None:
         """A plain game's moves are looked up now, while its states are held."""
         plain, key = engine.game, engine.trees[0].nodes[node].key
-        self.actions, self._translated_lines = {}, {}
+        self.actions = {}
+        self._translated_lines: dict[int, list[Any]] = {}
         for row in self.rows():
             try:
                 self.actions[row.action] = (
@@ -91,7 +92,7 @@ def read_result(engine: Engine, state: Any, player: int, seed: int) -> Result:
     if is_joint or (plan.temperature and not solved):
         rows = summary.rows()
         strategy = _sampled_strategy(rows, 1.0 if is_joint else plan.temperature)
-        chosen = random.Random(seed).choices(rows, [strategy[row.action] for row in rows])[0]
+        chosen = random.Random(seed + player).choices(rows, [strategy[row.action] for row in rows])[0]
         visits = sum(row.visits for row in rows)
         value = sum(row.total for row in rows) / visits if visits else None
     result.action, result.value = summary.action(chosen), tree.middle if value is None else value
@@ -157,7 +158,7 @@ def with_line(result: Result, line: list[Any], value: float, plies: int | None) 
     result.action, result.value, result.plies = line[0], value, plies
 
     def children() -> list[Child]:
-        changed = []
+        changed: list[Child] = []
         for child in list_children():
             if child.action is line[0] or child.action == line[0]:
                 changed.insert(

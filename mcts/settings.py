@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any, NamedTuple
 
-from mcts import game
+from mcts import game, shortest
 from mcts.conformance import check_interface, has_method
 from mcts.core.plan import FINAL_RULES, Plan
 from mcts.core.policy import check_policy
@@ -19,8 +19,8 @@ MOST_MEMORY_MB = 1 << 20
 MOST_PLAYOUT_PLIES = 10_000_000
 MOST_BATCH = 4096
 
-_DEFAULT_POLICY = UCT(cp=0.5)
-_POLICY_WITH_RAVE = UCT(cp=0.05)
+_DEFAULT_POLICY = UCT(cp=0.3)
+_POLICY_WITH_RAVE = UCT(cp=0.0)
 _POLICY_WITH_PRIORS = PUCT(c=1.0)
 _JOINT_POLICY = EXP3IX()
 _WIDENS_UNASKED_ABOVE = 512
@@ -147,7 +147,6 @@ def make_plan(given: Settings, state: Any) -> Plan:
         redeals=hidden and key is None and (has_chance or not getattr(state, "public_actions", False)),
         evaluate=evaluate,
         priors=priors,
-        fingerprints=reuse,
     )
     is_puzzle = players == 1 and not (has_chance or hidden or has_joint_moves or s.batch)
     is_duel = players == 2 and limits is not None and not (has_chance or has_joint_moves or hidden)
@@ -166,7 +165,7 @@ def make_plan(given: Settings, state: Any) -> Plan:
         joint_policy=joint_policy if has_joint_moves else None,
         reward_range=None if limits is None else (float(limits[0]), float(limits[1])),
         threads=min(int(s.threads), os.cpu_count() or 1) if compiled else 1,
-        memory=int(s.memory_mb * 2**20),
+        memory=int(s.memory_mb * 2**20 * (1 - shortest.MEMORY_SHARE * proofs)),
         playout_limit=2000 if s.playout_limit is None else int(s.playout_limit),
         proofs=proofs,
         reuse=reuse,

@@ -8,12 +8,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from mcts import game
 from mcts.core import pool
 from mcts.core.plan import Plan
 from mcts.reading import read_result, with_line
 from mcts.result import Result
 
-MEMORY_SHARE = 16
+MEMORY_SHARE = 1 / 16
+"""Of an agent's memory, kept back for this."""
+
+_LEAST_BYTES_A_MOVE = 512
 _LEAST_SIMULATIONS = 5000
 _EFFORT = 3  # times the simulations that the proof took
 
@@ -26,10 +30,13 @@ def sharpen(
     wins = result.proven == high
     if not (plan.reward_range and (wins or (result.proven == low and plan.rules.players == 2))):
         return
+    memory = int(plan.memory * MEMORY_SHARE)
+    if memory < _LEAST_BYTES_A_MOVE * len(game.choices(result.state)):
+        return
     quota = min(quota - result.simulations, max(_LEAST_SIMULATIONS, _EFFORT * result.simulations))
     # What is proven here depends on the depth, so nodes cannot be shared.
     engine = pool.take(
-        plan._replace(threads=1, reuse=False, early_stop=False, memory=plan.memory // MEMORY_SHARE)
+        plan._replace(threads=1, reuse=False, early_stop=False, memory=memory)
     )
     worker = engine.workers[0]
     for player in range(plan.rules.players):

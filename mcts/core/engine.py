@@ -3,7 +3,7 @@
 import ctypes
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -76,7 +76,6 @@ class Engine:
         )
         loop = _loop().load()
         self.call = loop.call if plan.compiled else loop.call_holding_gil
-        self._threads = ThreadPoolExecutor(plan.threads - 1, "mcts") if plan.threads > 1 else None
         self.has_tree = False
         self.generation = 0
 
@@ -102,6 +101,7 @@ class Engine:
         worker.rave, worker.minimax = rules.records_movers, plan.minimax > 0
         worker.widens_above, worker.final = plan.widens_above, FINAL_RULES.index(plan.final)
         lay_out_worker(worker, self._pages, rules.players, plan.playout_limit)
+        worker.desk.fingerprints = plan.reuse
         worker.turn_choice.hint_weight = plan.minimax or _RAVE_BIAS
         self._kept.append(policy.connect(worker.turn_choice, plan.policy, plan.hints))
         if plan.joint_policy is not None:
@@ -185,19 +185,23 @@ class Engine:
         pause_at, kept, self.has_tree = time.perf_counter_ns() + _SLICE, self.has_tree, False
         for worker in self.workers:
             worker.pause_at = pause_at
-        if self._threads is None:
+        if self.plan.threads == 1:
             statuses = [self.call(self.addresses[0], r.SIMULATE)]
         else:
-            others = [self._threads.submit(self._run_worker, address) for address in self.addresses[1:]]
-            try:
-                statuses = [self._run_worker(self.addresses[0])]
-            finally:
-                wait(others)
-            statuses += [other.result() for other in others]
+            statuses = self._run_workers()
         if max(statuses) > r.PROVEN:
             self._raise(max(statuses), self.workers[statuses.index(max(statuses))])
         self.has_tree = kept
         return r.PAUSED not in statuses or r.PROVEN in statuses
+
+    def _run_workers(self) -> list[int]:
+        """The threads last one slice, so none is left over in an idle or a forked process."""
+        threads = ThreadPoolExecutor(self.plan.threads - 1, "mcts")
+        try:
+            others = threads.map(self._run_worker, self.addresses[1:])
+            return [self._run_worker(self.addresses[0]), *others]
+        finally:
+            threads.shutdown()
 
     def _run_worker(self, address: int) -> int:
         status = self.call(address, r.SIMULATE)
@@ -218,7 +222,7 @@ class Engine:
 
     def simulations(self) -> int:
         """How many have been run since `begin`."""
-        return self.workers[0].done if self._threads is None else sum(worker.done for worker in self.workers)
+        return self.workers[0].done if self.plan.threads == 1 else sum(worker.done for worker in self.workers)
 
     def bytes_used(self) -> int:
         """The memory that the trees' slots have touched."""

@@ -61,7 +61,8 @@ class Held:
 
 def _size(entry: Any) -> int:
     """Parts shared between states are counted in each, so this errs on the large side."""
-    seen, waiting, total = set(), [entry], _ENTRY_BYTES
+    seen: set[int] = set()
+    waiting, total = [entry], _ENTRY_BYTES
     while waiting and len(seen) < _MOST_OBJECTS:
         thing = waiting.pop()
         if id(thing) not in seen and not isinstance(thing, type | ModuleType | FunctionType):

@@ -15,7 +15,7 @@ from mcts.bits import mix
 from mcts.core import records as r
 from mcts.core.batching import Batch
 from mcts.core.held import Held
-from mcts.core.plain_moves import MoveLister, by_code, is_value, number_for
+from mcts.core.plain_moves import MoveLister, Moves, by_code, is_value, number_for
 from mcts.core.plain_reuse import find_node
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import CUT, FINISHED, LIST, LIST_AND_VALUE, ONGOING, PLAYED_OUT, VALUE, Worker
@@ -71,6 +71,14 @@ class _Table(random.Random):
 class PlainGame:
     """Serves one worker."""
 
+    root: Any
+    _start: Any  # the root, or a copy if the game changes in place
+    _old_start: Any
+    _state: Any  # at the end of the trail
+    _root_moves: Moves
+    _listed: Moves  # those of `_state`, if they were asked for
+    _valued: Any  # the last state evaluated, and its value
+
     def __init__(self, worker: Worker, rules: Rules, memory: int, batch: Callable[..., Any] | None) -> None:
         self._worker, self._rules, self._memory = worker, rules, memory
         self._desk = desk = worker.desk
@@ -102,9 +110,8 @@ class PlainGame:
         self.held = Held(self._memory)
         self._best_line: list[Any] = []
         self._parts: dict[Any, Any] = {}
-        self._state: Any = None
-        self.root = self._start = self._old_start = self._listed = self._valued = self._state
-        self._root_moves: Any = None
+        self.root = self._start = self._old_start = self._state = None
+        self._root_moves = self._listed = self._valued = None
 
     def prepare(self, state: Any) -> None:
         """At a class's first search, play it for a moment to find the faults that would only play badly."""
@@ -168,7 +175,7 @@ class PlainGame:
         state = self._state
         conformance.check_state(state)
         if self._valued is not None:
-            conformance.check_rewards(*self._valued, "the evaluation")
+            conformance.check_rewards(self._valued[0], self._valued[1], "the evaluation")
         raise game.broken_rule(state, "The game gave different answers for the same state.")
 
     def _answer(self, request: int, reached: int, depth: int) -> int:

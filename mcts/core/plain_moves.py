@@ -2,12 +2,13 @@
 
 import enum
 import hashlib
+from collections.abc import Hashable
 from typing import Any
 
 from mcts import conformance
 from mcts.bits import mix
 from mcts.core.rules import Rules
-from mcts.game import CHANCE, SIMULTANEOUS
+from mcts.game import CHANCE, SIMULTANEOUS, is_default
 from mcts.native.machine import signed
 
 Moves = Any
@@ -31,7 +32,7 @@ def is_value(move: Any) -> bool:
         return True
     if isinstance(move, tuple | frozenset):
         return all(map(is_value, move))
-    hashes_by_content = type(move).__hash__ not in (None, object.__hash__)
+    hashes_by_content = isinstance(move, Hashable) and not is_default(move, "__hash__")
     return move is None or (hashes_by_content and all(map(is_value, getattr(move, "__dict__", {}).values())))
 
 

@@ -112,6 +112,7 @@ class Desk(Record):
         ("rewards", pointer_to(c_double)),  # [player]
         ("root", pointer_to(c_int64)),  # a compiled game's state, as `Layout` writes it
         ("slot", pointer_to(c_int64)),  # its state at `reached`
+        ("fingerprints", c_int64),  # whether a state with no key gets a hash, to be found at the next move
         ("searcher", c_int64),
         ("deal", c_int64),  # the seed last given to `determinize`
         ("playout_limit", c_int64),

@@ -25,5 +25,3 @@ class Rules(NamedTuple):
     priors: Callable[[Any], Any] | None
     redeals: bool
     """The searcher's turns in the tree are dealt anew, or the tree would learn the steps that they cannot see."""
-    fingerprints: bool
-    """Nodes get a hash of their state, for finding them again at the next move."""

@@ -55,7 +55,7 @@ def _is_late(desk: Desk) -> bool:
 def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
     """The kernel for a game class."""
     players, takes_turns, has_chance, has_joint_moves, in_place, hidden = rules[:6]
-    foresees_wins, fingerprints, redeals = rules.foresees_wins, rules.fingerprints, rules.redeals
+    foresees_wins, redeals = rules.foresees_wins, rules.redeals
     key, evaluate, priors = rules.key, rules.evaluate, rules.priors
     has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
     playout = None if evaluates else make_playout(rules, Dice(_uniform, _draw, _roll, _refuse, _is_late, 64, True))
@@ -140,7 +140,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
         keep_state(desk.slot, state)
         if has_key:
             desk.key = mix(key(state)) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]
-        elif fingerprints:
+        elif desk.fingerprints:
             desk.key = mix(digest(state))
         if request == r.LIST:
             list_moves(state, desk)

@@ -18,7 +18,9 @@ _destroy = types.ExternalFunction("NRT_MemInfo_call_dtor", types.void(types.int6
 class MemInfo(Record):
     """As `struct MemInfo` in Numba's `nrt.cpp`."""
 
-    _fields_ = tuple((name, c_int64) for name in ("count", "destructor", "context", "data", "size", "allocator"))
+    _fields_ = tuple(
+        (name, c_int64) for name in ("count", "destructor", "context", "data", "size", "allocator")
+    )
 
 
 def new(size: int, alignment: int) -> int:

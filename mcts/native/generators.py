@@ -6,13 +6,18 @@ append (to the search's buffer, in a filling function), or a step of `any`, `all
 
 import inspect
 import operator
-from collections.abc import Iterator
 from types import CellType, FunctionType
 from typing import Any
 
 from numba.core import analysis, bytecode, interpreter, ir, ir_utils
 
 from mcts.native.machine import fill
+from mcts.native.statements import (
+    Writer,
+    assignments,
+    is_op,
+    position,
+)
 
 
 class _Interpreter(interpreter.Interpreter):
@@ -54,48 +59,6 @@ def remove(function: Any, filling: bool) -> None:
             block.body = [s for s in block.body if getattr(s, "target", None) is not block.terminator.value]
             block.terminator.value = _cast(block, Writer(block, -1).call(fill, buffer, returned))
     function._definitions = ir_utils.build_definitions(function.blocks)
-
-
-class Writer:
-    """Inserts statements into a block, before the one at `index`."""
-
-    def __init__(self, block: Any, index: int) -> None:
-        self.block, self.index = block, index % len(block.body)
-        self.loc = block.body[self.index].loc
-
-    def assign(self, value: Any, target: Any = None) -> Any:
-        """Add `target = value`; the target is a new variable unless given."""
-        target = target or self.block.scope.redefine(ir_utils.mk_unique_var("$mcts"), self.loc)
-        self.block.body.insert(self.index, ir.Assign(value, target, self.loc))
-        self.index += 1
-        return target
-
-    def constant(self, value: Any) -> Any:
-        """A variable that holds a Python object."""
-        return self.assign(ir.Global(getattr(value, "__name__", "constant"), value, self.loc))
-
-    def call(self, function: Any, *arguments: Any) -> Any:
-        """A variable that holds the result of a call."""
-        called = function if isinstance(function, ir.Var) else self.constant(function)
-        return self.assign(ir.Expr.call(called, list(arguments), (), self.loc))
-
-
-def assignments(blocks: dict[int, Any]) -> Iterator[tuple[Any, Any]]:
-    """Each assignment with its block. Statements may be inserted meanwhile."""
-    for block in list(blocks.values()):
-        for statement in list(block.body):
-            if isinstance(statement, ir.Assign):
-                yield block, statement
-
-
-def position(block: Any, statement: Any) -> int:
-    """Where a statement stands. Statements compare by value, so `index` would find a twin."""
-    return next(at for at, other in enumerate(block.body) if other is statement)
-
-
-def is_op(value: Any, name: str) -> bool:
-    """Whether `value` is an expression of this kind."""
-    return isinstance(value, ir.Expr) and value.op == name
 
 
 def _definition(function: Any, variable: Any) -> Any:
@@ -215,9 +178,9 @@ def _inline(function: Any, block: Any, statement: Any, made: Any) -> None:
 
 
 def _take_consumer(function: Any, block: Any, statement: Any) -> Any:
-    """`any`, `all` or `sum` if the generator goes straight into it, whose call is then dropped; else `list`."""
+    """`list`, unless the generator goes straight into `any`, `all` or `sum`; that call is then dropped."""
     for later in block.body[position(block, statement) + 1 :]:
-        call = getattr(later, "value", None)
+        call: Any = getattr(later, "value", None)
         if is_op(call, "call") and not call.kws and [a.name for a in call.args] == [statement.target.name]:
             called = getattr(ir_utils.guard(ir_utils.get_definition, function, call.func), "value", None)
             if called is any or called is all or called is sum:

@@ -6,8 +6,8 @@ import ctypes
 import numbers
 import struct
 import sys
+import typing
 from collections.abc import Iterable
-from functools import cache
 from typing import Any, NamedTuple
 
 from mcts.game import GameError, broken_rule
@@ -33,14 +33,18 @@ class Misfit(Exception):
     """A value does not have the layout's kind."""
 
 
-def kind_of(value: Any, hint: str = "", name: str = "the state") -> Kind:
-    """The kind of a value. `hint` is the text of its annotation, which settles the kind of a number."""
+def kind_of(value: Any, annotation: Any = "", name: str = "the state") -> Kind:
+    """The kind of a value. Its annotation, which may be text, settles the kind of a number."""
+    hint = str(annotation)
     if is_named_tuple(type(value)):
         hints = _hints(type(value))
         fields = zip(value._fields, value, strict=True)
         return TupleKind(type(value), tuple(kind_of(item, hints[f], f"field `{f}`") for f, item in fields))
     if isinstance(value, tuple):
-        items = [kind_of(item, hint, name) for item in value]
+        parts = typing.get_args(annotation)
+        if len(parts) != len(value) or ... in parts:
+            parts = (annotation,) * len(value)
+        items = [kind_of(item, part, name) for item, part in zip(value, parts, strict=True)]
         if FLOAT in items and INT in items and "int" not in hint:
             items = [FLOAT if item == INT else item for item in items]
         return TupleKind(None, tuple(items))
@@ -58,16 +62,15 @@ def kind_of(value: Any, hint: str = "", name: str = "the state") -> Kind:
         return BITS
     if not isinstance(value, numbers.Integral) or ("float" in hint and "int" not in hint):
         return FLOAT
-    if isinstance(value, bool) and "int" not in hint or "bool" in hint and "int" not in hint:
+    if (isinstance(value, bool) and "int" not in hint) or ("bool" in hint and "int" not in hint):
         return BOOL
     return BITS if int(value) >= 1 << 63 else INT
 
 
-@cache
-def _hints(cls: type) -> dict[str, str]:
+def _hints(cls: Any) -> dict[str, Any]:
     base = next(base for base in cls.__mro__ if "_fields" in vars(base))
     annotations = getattr(base, "__annotations__", {})
-    return {field: str(annotations.get(field, "")) for field in cls._fields}  # type: ignore[attr-defined]
+    return {field: annotations.get(field, "") for field in cls._fields}
 
 
 def widened(kind: Kind, values: Iterable[Any]) -> Kind:

@@ -86,4 +86,8 @@ def _convert(builder: Any, value: Any, wanted: Any) -> Any:
         return value
     if isinstance(wanted, ir.PointerType):
         return builder.inttoptr(value, wanted)
-    return builder.ptrtoint(value, wanted) if isinstance(value.type, ir.PointerType) else builder.zext(value, wanted)
+    return (
+        builder.ptrtoint(value, wanted)
+        if isinstance(value.type, ir.PointerType)
+        else builder.zext(value, wanted)
+    )

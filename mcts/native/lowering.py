@@ -8,7 +8,6 @@ import llvmlite.binding as llvm
 import numpy as np
 from llvmlite import ir as llvm_ir
 from numba.core import cgutils, ir, lowering, types
-
 from numba.core.imputils import fix_returning_optional
 
 from mcts.native.cache import table_address
@@ -98,6 +97,8 @@ class Lowering(lowering.Lower):
         context, target = self.context, called.get_overloads(signature.args)
         values = self.fold_call_args(called, signature, expression.args, expression.vararg, expression.kws)
         name = context.mangler(target.qualname, signature.args, abi_tags=self.fndesc.abi_tags, uid=target.uid)
+        if finished := called.dispatcher_type.dispatcher.overloads.get(signature.args):
+            context.add_linking_libs([finished.library])
         function_type = context.call_conv.get_function_type(signature.return_type, signature.args)
         function = cgutils.get_or_insert_function(self.module, function_type, name)
         status, value = context.call_conv.call_function(

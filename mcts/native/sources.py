@@ -132,14 +132,17 @@ class Sources:
     def _add_holder(self, value: Any) -> None:
         """A module, class or other object: it counts through the attributes that the code names."""
         self._note(getattr(value, "__name__", None) or type(value).__name__)
-        if is_named_tuple(value):
+        if isinstance(value, enum.EnumMeta):
+            self._note(dict(value.__members__))
+        elif is_named_tuple(value):
             self.classes.append(value)
             self._add((value._fields, tuple(value._field_defaults.items())))
         elif isinstance(value, type) and issubclass(value, Record):
             self._note([(name, kind.__name__) for name, kind in value._fields_])  # type: ignore[misc]
+            kind: Any
             for _, kind in value._fields_:  # type: ignore[misc]
                 while isinstance(getattr(kind, "_type_", None), type):
-                    kind = kind._type_  # type: ignore[attr-defined]
+                    kind = kind._type_
                 self._add(kind)
             return
         elif type(value).__module__.startswith("numpy"):

@@ -58,7 +58,11 @@ class TypingRules(typing.Context):
 
     def _uniform(self, items: Any) -> Any:
         """A tuple such as `(0.5, 0)` as one whose items have one type."""
-        if type(items) is types.Tuple and items and all(isinstance(t, types.Number | types.Boolean) for t in items):
+        if (
+            type(items) is types.Tuple
+            and items
+            and all(isinstance(t, types.Number | types.Boolean) for t in items)
+        ):
             return types.UniTuple(self.unify_types(*map(types.unliteral, items)), len(items))
         return items
 

@@ -53,13 +53,17 @@ def run(tmp_path):
     def start(code, arguments=("-",), **environment):
         environment = os.environ | {"MCTS_CACHE_DIR": str(tmp_path / "cache")} | environment
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = subprocess.Popen([sys.executable, "-B", *arguments], cwd=tmp_path, env=environment, text=True, **pipes)
+        process = subprocess.Popen(
+            [sys.executable, "-B", *arguments], cwd=tmp_path, env=environment, text=True, **pipes
+        )
         process.stdin.write(code)
         process.stdin.close()
         return process
 
     def finish(code, *arguments, **environment):
-        with code if isinstance(code, subprocess.Popen) else start(code, *arguments, **environment) as process:
+        with (
+            code if isinstance(code, subprocess.Popen) else start(code, *arguments, **environment) as process
+        ):
             printed, errors = process.stdout.read(), process.stderr.read()
         assert process.returncode == 0 and "Error" not in errors, errors
         return printed.strip()
@@ -77,6 +81,10 @@ def test_edits_are_seen_and_an_unchanged_game_is_not_compiled_again(run, tmp_pat
     assert run(search) == "2 True"
     game.write_text(GAME.format(header="import helper", best="helper.best() + 1"))
     assert run(search) == "3 True"
+    for value in (4, 0):
+        helper.write_text(f"import enum\nclass Best(enum.IntEnum):\n    MOVE = {value}")
+        game.write_text(GAME.format(header="from helper import Best", best="Best.MOVE"))
+        assert run(search) == f"{value} True"
     game.unlink()
     assert run("import games, mcts; print(mcts.search(games.TicTacToe(3, 24), simulations=50).action)") == "2"
 

@@ -81,7 +81,9 @@ class TupleBoard(NamedTuple):
             return 1, -1
         if has_line(self.board, 2):
             return -1.0, 1.0
-        return (0, 0) if self.board.count(0) == 0 and sum(1 for c in self.board if c) == OPTIONS.size else None
+        return (
+            (0, 0) if self.board.count(0) == 0 and sum(1 for c in self.board if c) == OPTIONS.size else None
+        )
 
 
 class Place(NamedTuple):
@@ -97,6 +99,7 @@ class ArrayBoard(NamedTuple):
     board: np.ndarray = np.zeros((3, 4), np.uint8)
     place: Place = Place()
     score: float = 0
+    last: tuple[int, float] = (0, 0)
 
     def player(self):
         return self.place.column % 2
@@ -115,7 +118,9 @@ class ArrayBoard(NamedTuple):
         return moves
 
     def play(self, action):
-        after = self._replace(board=self.board.copy(), place=self.place.moved(action, wrap=3))
+        after = self._replace(
+            board=self.board.copy(), last=(action, action / 2), place=self.place.moved(action, wrap=3)
+        )
         after.board[self.place.row, self.place.column] += 1
         return after._replace(score=self.score + math.sqrt(action) - len(list(self.free())))
 
@@ -150,7 +155,10 @@ def test_compiled_games_agree_with_python(state):
 
 
 def test_a_tuple_board_is_solved():
-    assert mcts.search(TupleBoard((1, 1, 0, 0, 2, 0, 0, 0, 0), True), simulations=9999, early_stop=False).proven == 0
+    assert (
+        mcts.search(TupleBoard((1, 1, 0, 0, 2, 0, 0, 0, 0), True), simulations=9999, early_stop=False).proven
+        == 0
+    )
 
 
 def is_even(n):
@@ -161,6 +169,12 @@ def is_odd(n):
     if n == 0:
         return False
     return is_even(n - 1)
+
+
+def halve(number, times):
+    if times == 0:
+        return 0.0 + number
+    return halve(number / 2, times - 1)
 
 
 def maybe_pair(n):
@@ -178,6 +192,7 @@ def mixture(bits, n):
         total += doubled + max(twice(x) for x in range(n)) + n.bit_length()
     if (pair := maybe_pair(n)) is not None:
         total += pair[0] + int(float(n > 4))
+    total += int(halve(1000, n))
     room = mcts.scratch(4)
     room[n % 4] = is_odd(n)
     return total + int(room[n % 4])

@@ -12,7 +12,9 @@ from mcts import game
 from mcts.check import check_game
 
 
-@pytest.mark.parametrize("state", [TicTacToe(), ConnectFour(), PGame(3, 8, 2**63 + 5), Hex(), Hex(4), Pig(30)])
+@pytest.mark.parametrize(
+    "state", [TicTacToe(), ConnectFour(), PGame(3, 8, 2**63 + 5), Hex(), Hex(4), Pig(30)]
+)
 def test_check_passes(state):
     assert check_game(state, games=30, seconds=1).compiled
 
@@ -57,7 +59,9 @@ def test_hex_against_connected_components(size):
             assert state.rewards() == ((1 - mover, mover) if joined else None)
 
 
-@pytest.mark.parametrize("state", [TicTacToe(17, 2), ConnectFour.from_text("444444"), Hex(9).play(70), PGame(7)])
+@pytest.mark.parametrize(
+    "state", [TicTacToe(17, 2), ConnectFour.from_text("444444"), Hex(9).play(70), PGame(7)]
+)
 def test_random_actions_are_uniform(state):
     legal, steps = list(state.legal_actions()), 5040 * 16
     counts = np.bincount([state.random_action((2**62 * step + 2**61) // steps) for step in range(steps)])
@@ -73,7 +77,13 @@ def test_moves_read_back_as_people_type_them(state):
 
 @pytest.mark.parametrize(
     ("cls", "text"),
-    [(TicTacToe, "XX"), (TicTacToe, "XXX/.../..."), (TicTacToe, "XXX/OOO/..."), (ConnectFour, "4444444"), (ConnectFour, "48")],
+    [
+        (TicTacToe, "XX"),
+        (TicTacToe, "XXX/.../..."),
+        (TicTacToe, "XXX/OOO/..."),
+        (ConnectFour, "4444444"),
+        (ConnectFour, "48"),
+    ],
 )
 def test_impossible_positions_are_refused(cls, text):
     with pytest.raises(ValueError, match=r"position|cannot occur|full|not a column"):

@@ -329,7 +329,8 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize(
-    ("state", "threads"), [("games.ConnectFour()", 1), ("games.ConnectFour()", 2), ("toys.Plain(toys.Nim())", 1)]
+    ("state", "threads"),
+    [("games.ConnectFour()", 1), ("games.ConnectFour()", 2), ("toys.Plain(toys.Nim())", 1)],
 )
 def test_ctrl_c_stops_a_search_and_leaves_the_agent_usable(state, threads, pytestconfig):
     code = INTERRUPTED.format(state=state, threads=threads)

@@ -21,7 +21,12 @@ def visits(result):
 
 @pytest.mark.parametrize(
     ("start", "wrap"),
-    [(ConnectFour(), lambda s: s), (Nim(60), lambda s: s), (ConnectFour(), Plain), (ConnectFour(), PlainKeyed)],
+    [
+        (ConnectFour(), lambda s: s),
+        (Nim(60), lambda s: s),
+        (ConnectFour(), Plain),
+        (ConnectFour(), PlainKeyed),
+    ],
 )
 def test_the_tree_is_kept_for_the_next_move_only_if_it_is_the_same_state(start, wrap):
     agent = mcts.Agent(seed=1, early_stop=False)
@@ -61,7 +66,9 @@ def test_pig_agrees_with_value_iteration():
     wins = np.zeros((target, target, target + 6))
 
     def roll(mine, theirs, points):
-        onward = sum(1 if mine + points + face >= target else wins[mine, theirs, points + face] for face in range(2, 7))
+        onward = sum(
+            1 if mine + points + face >= target else wins[mine, theirs, points + face] for face in range(2, 7)
+        )
         return (1 - wins[theirs, mine, 0] + onward) / 6
 
     for _ in range(40):
@@ -150,7 +157,7 @@ def nim_priors(state):
     ],
 )
 def test_an_evaluation_guides_the_search(settings):
-    agent = mcts.Agent(seed=1, **settings)
+    agent = mcts.Agent(mcts.UCT(cp=0.1), seed=1, **settings)
     for stones in (1001, 2002, 3003):
         result = agent.search(Nim(stones), 2000)
         assert (result.action, visits(result)) == (stones % 4, result.simulations)
@@ -181,7 +188,9 @@ def test_a_batch_evaluator_gets_many_leaves_a_call():
 
 
 def test_noise_changes_the_roots_priors():
-    priors = [child.prior for child in mcts.search(Nim(99), mcts.PUCT(), simulations=5, noise=0.5, seed=1).children]
+    priors = [
+        child.prior for child in mcts.search(Nim(99), mcts.PUCT(), simulations=5, noise=0.5, seed=1).children
+    ]
     assert (sum(priors), len(set(priors))) == (pytest.approx(1), 3)
     assert min(priors) >= 0.5 / 3
 
@@ -191,7 +200,9 @@ def test_temperature_samples_by_visits():
     for child in results[0].children:
         assert child.probability == pytest.approx(child.visits / 60)
     expected = sum(result.children[0].probability for result in results)
-    assert sum(result.action == result.children[0].action for result in results) == pytest.approx(expected, rel=0.3)
+    assert sum(result.action == result.children[0].action for result in results) == pytest.approx(
+        expected, rel=0.3
+    )
 
 
 def test_root_moves_can_be_limited():
@@ -212,7 +223,9 @@ def test_an_early_stop_plays_the_move_of_the_whole_budget():
 
 def test_progress_reports_and_can_stop():
     seen = []
-    result = mcts.Agent.textbook().search(Nim(99), seconds=3600, progress=lambda r: seen.append(r) or len(seen) == 2)
+    result = mcts.Agent.textbook().search(
+        Nim(99), seconds=3600, progress=lambda r: seen.append(r) or len(seen) == 2
+    )
     assert 0 < seen[0].simulations < seen[1].simulations == result.simulations
 
 
@@ -266,6 +279,10 @@ class Greedy(NamedTuple):
 def test_a_users_policy():
     tree = 0, {"poor": [0.2, 0], "good": [0.9, 0], "fair": [0.6, 0]}
     result = mcts.Agent.textbook(Greedy()).search(Drawn(tree), 100)
-    assert [(child.action, child.visits) for child in result.children] == [("good", 98), ("fair", 1), ("poor", 1)]
+    assert [(child.action, child.visits) for child in result.children] == [
+        ("good", 98),
+        ("fair", 1),
+        ("poor", 1),
+    ]
     with pytest.raises(ValueError, match="NaN"):
         mcts.Agent.textbook(Greedy(float("nan"))).search(Drawn(tree), 100)

@@ -52,7 +52,9 @@ def test_proofs_of_random_trees_are_true(policy, memory_mb):
     proven = 0
     for seed in range(15):
         state = PGame(3, 7, seed)
-        result = mcts.search(state, policy, simulations=20_000, seed=seed, memory_mb=memory_mb, early_stop=False)
+        result = mcts.search(
+            state, policy, simulations=20_000, seed=seed, memory_mb=memory_mb, early_stop=False
+        )
         assert result.proven in (None, exact(state))
         proven += result.proven is not None
     assert proven >= 12
@@ -71,17 +73,26 @@ def test_one_agent_through_whole_games_stays_exact(settings):
             result = agent.search(state, simulations=3000)
             assert result.proven in (None, exact(state))
             proofs += result.proven is not None
-            state = state.play(rng.choice([a for a in state.legal_actions() if a != result.action] or result.pv[:1]))
+            state = state.play(
+                rng.choice([a for a in state.legal_actions() if a != result.action] or result.pv[:1])
+            )
     assert proofs > 20
 
 
 def test_the_textbook_agent_proves_nothing_and_runs_its_budget():
     result = mcts.Agent.textbook(seed=1).search(Nim(3), simulations=777)
-    assert (result.proven, result.simulations, sum(child.visits for child in result.children)) == (None, 777, 777)
+    assert (result.proven, result.simulations, sum(child.visits for child in result.children)) == (
+        None,
+        777,
+        777,
+    )
 
 
 def test_chance_proves_only_when_all_outcomes_agree():
     sure = mcts.CHANCE, {1: (0.5, [1, 0]), 2: (0.5, [1, 0])}
     likely = mcts.CHANCE, {1: (0.999, [1, 0]), 2: (0.001, [0, 1])}
     assert mcts.search(Drawn((0, {"a": sure, "b": likely}), reward_range=(0, 1)), simulations=999).proven == 1
-    assert mcts.search(Drawn((0, {"a": [0, 1], "b": likely}), reward_range=(0, 1)), simulations=999).proven is None
+    assert (
+        mcts.search(Drawn((0, {"a": [0, 1], "b": likely}), reward_range=(0, 1)), simulations=999).proven
+        is None
+    )

@@ -1,0 +1,93 @@
+"""Reading and writing the statements of Numba's intermediate form."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from numba.core import ir, ir_utils
+
+UNKNOWN = object()
+"""Stands for the value of a variable that is not a constant."""
+
+
+class Writer:
+    """Inserts statements into a block, before the one at `index`."""
+
+    def __init__(self, block: Any, index: int) -> None:
+        self.block, self.index = block, index % len(block.body)
+        self.loc = block.body[self.index].loc
+
+    def assign(self, value: Any, target: Any = None) -> Any:
+        """Add `target = value`; the target is a new variable unless given."""
+        target = target or self.block.scope.redefine(ir_utils.mk_unique_var("$mcts"), self.loc)
+        self.block.body.insert(self.index, ir.Assign(value, target, self.loc))
+        self.index += 1
+        return target
+
+    def constant(self, value: Any) -> Any:
+        """A variable that holds a Python object."""
+        return self.assign(ir.Global(getattr(value, "__name__", "constant"), value, self.loc))
+
+    def call(self, function: Any, *arguments: Any) -> Any:
+        """A variable that holds the result of a call."""
+        called = function if isinstance(function, ir.Var) else self.constant(function)
+        return self.assign(ir.Expr.call(called, list(arguments), (), self.loc))
+
+
+def assignments(blocks: dict[int, Any]) -> Iterator[tuple[Any, Any]]:
+    """Each assignment with its block. Statements may be inserted meanwhile."""
+    for block in list(blocks.values()):
+        for statement in list(block.body):
+            if isinstance(statement, ir.Assign):
+                yield block, statement
+
+
+def position(block: Any, statement: Any) -> int:
+    """Where a statement stands. Statements compare by value, so `index` would find a twin."""
+    return next(at for at, other in enumerate(block.body) if other is statement)
+
+
+def is_op(value: Any, name: str) -> bool:
+    """Whether `value` is an expression of this kind."""
+    return isinstance(value, ir.Expr) and value.op == name
+
+
+def definition_of(function: Any, variable: Any) -> Any:
+    """The one expression that gives a variable its value, or None."""
+    definition = ir_utils.guard(ir_utils.get_definition, function, variable)
+    if definition is None and variable.is_temp and (origin := trace(function, variable)[1]):
+        return origin[1].value
+    return definition
+
+
+def constant_of(function: Any, variable: Any) -> Any:
+    """The Python object that a variable holds, or `UNKNOWN`."""
+    definition = definition_of(function, variable)
+    return definition.value if isinstance(definition, ir.Global | ir.FreeVar | ir.Const) else UNKNOWN
+
+
+def users_of(function: Any, names: set[str]) -> list[tuple[Any, Any]]:
+    """The statements that read any of these variables, each with its block."""
+    return [
+        (block, statement)
+        for block in function.blocks.values()
+        for statement in block.body
+        if any(v.name in names and v is not getattr(statement, "target", None) for v in statement.list_vars())
+        or (not isinstance(statement, ir.Assign) and any(v.name in names for v in statement.list_vars()))
+    ]
+
+
+def trace(function: Any, variable: Any) -> tuple[set[str], Any]:
+    """All names for a value, and the one assignment that makes it (with its block), if there is one."""
+    statements = list(assignments(function.blocks))
+    aliases: set[str] = set()
+    found = {variable.name}
+    while found - aliases:
+        aliases |= found
+        for _, statement in statements:
+            if (
+                isinstance(statement.value, ir.Var)
+                and {statement.target.name, statement.value.name} & aliases
+            ):
+                found |= {statement.target.name, statement.value.name}
+    origins = [(b, s) for b, s in statements if s.target.name in aliases and not isinstance(s.value, ir.Var)]
+    return aliases, origins[0] if len(origins) == 1 else None

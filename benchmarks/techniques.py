@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import mcts.tournament
+from games import TicTacToe
 
 ULTIMATE = f"{Path(__file__).parents[1]}/examples/ultimate_tictactoe.py:UltimateTicTacToe"
 
@@ -32,7 +33,7 @@ VARIANTS = {
     "default:rave=off": ("Hex 7x7",),
     "default:rave=on": ("Connect Four", "P-game (6, 10)", "Ultimate"),
     "default:final=mean": ALL,
-    "default:final=bound": ALL,
+    "default:final=visits": ALL,
     "uct": WITHOUT_RAVE,
     "uct:cp=0.15": WITHOUT_RAVE,
     "ucb1-tuned": WITHOUT_RAVE,
@@ -72,6 +73,9 @@ def main():
         "early_stop=off on a clock:",
         elo("connect4", "default:early_stop=off", 200, arguments.jobs, clock=(0.1, 0)),
     )
+    for shared in (True, False):
+        proof = mcts.search(TicTacToe(), seconds=10, seed=1, transpositions=shared, early_stop=False)
+        print(f"transpositions={shared}: tic-tac-toe is proven after {proof.simulations:,} simulations")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from mcts import conformance, game, shortest
+from mcts.best_line import Planned, follow_best_line
 from mcts.bits import mix
 from mcts.core import engine as engines
 from mcts.core import pool
@@ -16,7 +17,7 @@ from mcts.core.engine import Engine
 from mcts.core.plan import Plan
 from mcts.native.marker import is_compiled
 from mcts.policies import UCT
-from mcts.reading import read_result, with_line
+from mcts.reading import read_result
 from mcts.result import Result
 from mcts.settings import TEXTBOOK, Settings, check_number, check_settings, make_plan
 
@@ -97,7 +98,7 @@ class Agent:
         if seed is not None and not hasattr(seed, "__index__"):
             raise ValueError(f"seed must be a whole number, not {seed!r}")
         self._seed = int.from_bytes(os.urandom(8)) if seed is None else int(seed)
-        self._planned: Any = None
+        self._planned: Planned | None = None
         if self._engine is not None:
             self._engine.has_tree = False
 
@@ -234,7 +235,9 @@ class Agent:
             def read() -> Result:
                 result = read_result(engine, state, player, seed)
                 if plan.best_line and result.proven is None:
-                    self._follow_best_line(engine, result, allowed is None)
+                    self._planned = follow_best_line(
+                        engine, result, self._planned if allowed is None else None
+                    )
                 result.seconds = (time.perf_counter_ns() - began) / 1e9
                 return result
 
@@ -258,24 +261,6 @@ class Agent:
             if watcher is not None:
                 watcher._attach(None, None)
             self._busy.release()
-
-    def _follow_best_line(self, engine: Engine, result: Result, may_continue: bool) -> None:
-        """In a puzzle nobody interferes, so the best game seen, now or at an earlier move, can be played."""
-        worker = max(engine.workers, key=lambda worker: worker.best_reward)
-        reward, line = worker.best_reward, list(engine.game.best_line(worker))
-        here = conformance.snapshot(result.state)
-        if self._planned and may_continue and here is not None and self._planned[0] >= reward:
-            earlier_reward, earlier_line, places = self._planned
-            if here in places and earlier_line[places.index(here) :]:
-                reward, line = earlier_reward, earlier_line[places.index(here) :]
-        if line:
-            with_line(result, line, reward, None)
-            if engine.plan.reuse:
-                self._planned = (
-                    reward,
-                    line,
-                    [here, conformance.snapshot(game.successor(result.state, line[0]))],
-                )
 
 
 def _check_request(state: Any, simulations: int | None, seconds: float | None, player: int | None) -> int:

@@ -154,7 +154,7 @@ def make_plan(given: Settings, state: Any) -> Plan:
     if policy is None:
         policy = _POLICY_WITH_PRIORS if priors or s.batch else _POLICY_WITH_RAVE if rave else _DEFAULT_POLICY
     joint_policy = _JOINT_POLICY if given.policy is None else given.policy
-    final = s.final or "visits"
+    final = s.final or ("bound" if plays_out and not hidden else "visits")
     explores = s.noise or s.temperature  # self-play learns from the visits, which an early stop would skew
     return Plan(
         game=type(state),

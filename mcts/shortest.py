@@ -35,9 +35,7 @@ def sharpen(
         return
     quota = min(quota - result.simulations, max(_LEAST_SIMULATIONS, _EFFORT * result.simulations))
     # What is proven here depends on the depth, so nodes cannot be shared.
-    engine = pool.take(
-        plan._replace(threads=1, reuse=False, early_stop=False, memory=memory)
-    )
+    engine = pool.take(plan._replace(threads=1, reuse=False, early_stop=False, memory=memory))
     worker = engine.workers[0]
     for player in range(plan.rules.players):
         worker.horizon_rewards[player] = low if (player == result.player) == wins else high

@@ -39,7 +39,9 @@ class Batch:
         answer = self._evaluate(states)
         is_pair = isinstance(answer, tuple | list) and len(answer) == 2 and answer[0] is not None
         if not is_pair or any(part is not None and len(part) != len(states) for part in answer):
-            raise game.GameError("batch(states) must return (rewards, priors or None), each with a row a state")
+            raise game.GameError(
+                "batch(states) must return (rewards, priors or None), each with a row a state"
+            )
         return answer[0], answer[1]
 
     def _set_priors(self, node: int, state: Any, moves: Moves, by_action: Any) -> None:

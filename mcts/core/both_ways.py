@@ -34,9 +34,9 @@ def difference(state: Any, what: str) -> GameError:
     """The error for a game that plays differently when compiled."""
     return broken_rule(
         state,
-        f"Compiled and interpreted results differ: {what}. Compiled integers have 64 bits: mask what grows past "
-        "them with `& 0xFFFFFFFFFFFFFFFF`, and annotate a field that uses bit 63 as `mcts.Bits`. A field also "
-        "keeps the type of its annotation.",
+        f"Compiled and interpreted results differ: {what}. Compiled integers have 64 bits: mask what grows "
+        "past them with `& 0xFFFFFFFFFFFFFFFF`, and annotate a field that uses bit 63 as `mcts.Bits`. "
+        "A field also keeps the type of its annotation.",
     )
 
 
@@ -44,7 +44,7 @@ def misfit(state: Any) -> GameError:
     """The error for a state whose fields are not laid out like the first one's."""
     return broken_rule(
         state,
-        "A field of a compiled game must keep its annotated type, a tuple its length, and an array its dtype.",
+        "A compiled game's field must keep its annotated type, a tuple its length, and an array its dtype.",
     )
 
 
@@ -82,7 +82,7 @@ def compare(code: Code, rules: Rules, games: list[Played]) -> None:
         previous = played[0][0]
         for state, step in played:
             afresh.start(state)
-            answer = along.ask(r.REACH, previous)
+            answer = along.ask(r.LIST, previous)
             if (answer == r.FINISHED) != (state.rewards() is not None):
                 raise difference(state, "only one of them says that the game is over")
             if answer == r.FINISHED:
@@ -92,6 +92,7 @@ def compare(code: Code, rules: Rules, games: list[Played]) -> None:
             if exact and along.fingerprint(previous) != afresh.fingerprint(state):
                 raise difference(previous, "a move from this state gives other fields")
             _compare_listing(along, state, rules)
+            along.desk.seat = 0
             _compare_value(afresh, state, rules)
             along.push(step if state.player() == game.SIMULTANEOUS else [step])
             previous = state

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mcts.native import rng
 from mcts.core.records import CHOOSE, EXPLAIN, TABLE_SIZE, TABULATE, Choice, Tables
 from mcts.core.tree import to_unit
+from mcts.native import rng
 from mcts.native.machine import FAILED, either, load_state, prefetch
 from mcts.policies.arm import Arm, Pull
 

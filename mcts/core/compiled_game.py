@@ -12,7 +12,10 @@ from mcts.core.walker import game_kernel
 from mcts.native.cache import Code, Kernel
 from mcts.native.layout import Kind, Layout, Misfit, widened
 
+_TRIAL_SECONDS = 0.002
+
 _kernels: dict[tuple[Kind, Rules], Kernel] = {}
+_tried: set[Code] = set()
 
 
 def kernel_for(state: Any, rules: Rules) -> Kernel:
@@ -31,7 +34,12 @@ def load(state: Any, rules: Rules) -> Code:
         games.extend(both_ways.sample_games(state))
         return (widened(kernel.kinds[0], (seen for played in games for seen, _ in played)),)
 
-    return kernel.load(kinds, lambda code: both_ways.compare(code, rules, games))
+    code = kernel.load(kinds, lambda code: both_ways.compare(code, rules, games))
+    # It may have been compiled for a smaller board. Evaluations are too slow in Python to try each time.
+    if not games and code not in _tried and not rules.evaluate and state.rewards() is None:
+        both_ways.compare(code, rules, both_ways.sample_games(state, 1, _TRIAL_SECONDS))
+    _tried.add(code)
+    return code
 
 
 class CompiledGame:

@@ -125,7 +125,7 @@ class Engine:
         self.game.set_root(state, seed)
         if self._table_entries:
             self._size_table(quota, deadline - began if deadline else 0, follows)
-        stops_early = plan.early_stop and plan.threads == 1 and plan.final == "visits" and not plan.best_line
+        stops_early = plan.early_stop and plan.threads == 1 and not plan.best_line
         for number, worker in enumerate(self.workers):
             worker.began, worker.done = began, 0
             worker.early_stop = stops_early and state.player() >= 0

@@ -94,7 +94,9 @@ class PlainGame:
         self._only_plays_out = not (batch or rules.evaluate or rules.foresees_wins or rules.records_movers)
         self._table = table = _Table()
         table.playout_limit, table.moves, table.trail = desk.playout_limit, None, []
-        dice = Dice(_Table.random, _Table.draw, _Table.roll, conformance.check_state, _Table.is_late, 0, False)
+        dice = Dice(
+            _Table.random, _Table.draw, _Table.roll, conformance.check_state, _Table.is_late, 0, False
+        )
         self._playouts = [make_playout(rules, dice._replace(plies_a_clock_reading=n)) for n in (0, 1)]
         self._serials = count(2)
         self._answerer = self._answer
@@ -259,8 +261,6 @@ class PlainGame:
             key = desk.key = signed(mix(number_for(rules.key(state))))
         else:
             key = desk.key = desk.key if player < 0 and desk.seat else next(self._serials)
-        if request == r.REACH:
-            return ONGOING
 
         moves, weights = self._list_moves(state, player)
         own = moves[desk.seat] if type(moves) is list else moves

@@ -1,4 +1,4 @@
-"""Playing a game to its end. This one source is compiled for compiled games and run as it is for plain ones."""
+"""Playing a game to its end: compiled for compiled games, and run as it is for plain ones."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

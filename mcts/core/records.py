@@ -2,9 +2,9 @@
 
 from ctypes import c_double, c_float, c_int8, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 
-from mcts.native.rng import Rng
 from mcts.game import MOST_PLAYERS
 from mcts.native.machine import Buffer, Clock, Record, pointer_to
+from mcts.native.rng import Rng
 
 MOST_DEPTH = 30_000
 MOST_VISITS = 4_000_000_000
@@ -15,7 +15,7 @@ RAVE_BUCKETS = 8192
 TABLE_SIZE = 1 << 17
 
 # What the loop asks of a game. Each first plays the trail's new moves.
-REACH, LIST, VALUE, LIST_AND_VALUE, PARK, FLUSH, KEEP_LINE = range(7)
+LIST, VALUE, LIST_AND_VALUE, PARK, FLUSH, KEEP_LINE = range(6)
 
 # What a game answers.
 ONGOING, FINISHED, PLAYED_OUT, EVALUATED, CUT, QUEUED, LISTED_AND_QUEUED = range(7)

@@ -24,4 +24,4 @@ class Rules(NamedTuple):
     evaluate: Callable[[Any], Any] | None
     priors: Callable[[Any], Any] | None
     redeals: bool
-    """The searcher's turns in the tree are dealt anew, or the tree would learn the steps that they cannot see."""
+    """The searcher's turns in the tree are dealt anew, or it would learn the steps that they cannot see."""

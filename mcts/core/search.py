@@ -7,12 +7,12 @@ asked about the end. A state gets its node on its second visit, since most state
 import math
 
 from mcts.core import hints, proofs
-from mcts.native import rng
 from mcts.core import records as r
 from mcts.core.expansion import ask, node_for_deal, node_for_listing
 from mcts.core.records import Choice, Path, Step, Tree, Worker
-from mcts.core.tree import activate, add_node, find, is_active, next_seat, swap_halves, to_unit, widen_range
+from mcts.core.tree import activate, add_node, is_active, next_seat, swap_halves, to_unit, widen_range
 from mcts.game import CHANCE
+from mcts.native import rng
 from mcts.native.machine import FAILED, call_kernel, exchange, nanoseconds
 
 _UNVALUED, _KNOWN, _NO_CHOICE = -2, -3, -4  # how a descent ends, besides with one of the game's answers
@@ -113,16 +113,10 @@ def _descend(worker: Worker, path: Path) -> int:
 
         node = edge.child
         if node == 0 or worker.hidden:
-            request = r.LIST
-            if edge.visits == 1 and worker.batched and not worker.hidden:
-                request = r.LIST_AND_VALUE
-            elif edge.visits == 1:
-                if not worker.keyed or worker.hidden:
-                    return _UNVALUED
-                answer = ask(worker, r.REACH)
-                if answer != r.ONGOING or not find(tree, desk.key):
-                    return _UNVALUED if answer == r.ONGOING else answer
-            answer = ask(worker, request)
+            is_new = edge.visits == 1
+            if is_new and (worker.hidden or not worker.batched):
+                return _UNVALUED
+            answer = ask(worker, r.LIST_AND_VALUE if is_new else r.LIST)
             if answer != r.ONGOING and answer != r.LISTED_AND_QUEUED:
                 return answer
             node = node_for_deal(worker, node) if worker.hidden else node_for_listing(worker)
@@ -323,16 +317,22 @@ def _remember(tree: Tree, choice: Choice, step: Step, reward: float) -> int:
 
 
 def _is_decided(worker: Worker, now: int) -> bool:
-    """Whether the most-visited move leads by more than the simulations that are left."""
+    """Whether the most-visited move leads by more than the simulations that are left.
+
+    Where means choose the move, no other may be within reach of its mean either.
+    """
     tree = worker.tree[0]
     left = float(worker.quota - worker.done)
     if worker.desk.deadline:
         left = min(left, worker.done * (worker.desk.deadline - now) / max(now - worker.began, 1))
-    most = second = 0
+    most, second, mean, rivals_hope = 0, 0, -math.inf, -math.inf
     for slot in range(tree.root + 1, tree.root + 1 + tree.nodes[tree.root].count):
-        proof = proofs.proof_at(tree, tree.root, slot)
+        edge, proof = tree.edges[slot], proofs.proof_at(tree, tree.root, slot)
         if proof and proofs.reward_of(tree, proof, tree.nodes[tree.root].player) > tree.low:
             return False  # it competes by value, not by visits
-        visits = 0 if proof else tree.edges[slot].visits
-        most, second = max(most, visits), max(second, min(most, visits))
-    return most - second > left
+        if not proof and edge.visits:
+            visits, value = edge.visits, to_unit(tree, edge.total / edge.visits)
+            if visits > most:
+                most, visits, mean, value = visits, most, value, mean
+            second, rivals_hope = max(second, visits), max(rivals_hope, value + 1 / math.sqrt(visits + 1))
+    return most - second > left and (worker.final == r.BY_VISITS or rivals_hope < mean)

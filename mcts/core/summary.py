@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from mcts.core import proofs
-from mcts.native import rng
 from mcts.core import records as r
 from mcts.core.records import Row, Tree, Worker
 from mcts.core.tree import child_of, next_seat, to_unit
+from mcts.native import rng
 from mcts.native.machine import call_kernel, neighbour
 
 _LONGEST_LINE = 128

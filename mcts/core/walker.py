@@ -5,11 +5,11 @@ from typing import Any
 
 from mcts.bits import mix
 from mcts.core import records as r
-from mcts.native import rng
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
 from mcts.game import CHANCE, SIMULTANEOUS
+from mcts.native import rng
 from mcts.native.machine import (
     FAILED,
     as_tuple,
@@ -58,7 +58,9 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
     foresees_wins, redeals = rules.foresees_wins, rules.redeals
     key, evaluate, priors = rules.key, rules.evaluate, rules.priors
     has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
-    playout = None if evaluates else make_playout(rules, Dice(_uniform, _draw, _roll, _refuse, _is_late, 64, True))
+    playout = (
+        None if evaluates else make_playout(rules, Dice(_uniform, _draw, _roll, _refuse, _is_late, 64, True))
+    )
 
     def advance(state: Any, action: int) -> Any:
         if in_place:
@@ -142,8 +144,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
             desk.key = mix(key(state)) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]
         elif desk.fingerprints:
             desk.key = mix(digest(state))
-        if request == r.LIST:
-            list_moves(state, desk)
+        list_moves(state, desk)
         return r.ONGOING
 
     return kernel

@@ -129,4 +129,4 @@ def _filling_form(program: Program, called: Any) -> Any:
     if isinstance(called, Member):
         return Member(called.attribute, called.called, filling=True)
     function = python_function(called)
-    return function and function not in program.intrinsics.table and program.dispatcher(function, True)
+    return function and function not in program.intrinsics and program.dispatcher(function, True)

@@ -67,7 +67,7 @@ def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
     if isinstance(value, type) and issubclass(value, Record):
         return RecordType(value)
     if function := python_function(value):
-        return program.intrinsics.table.get(function) or program.dispatcher(function)
+        return program.intrinsics.get(function) or program.dispatcher(function)
     if isinstance(value, enum.IntEnum | enum.IntFlag):
         return int(value)
     if isinstance(value, np.ndarray):

@@ -29,11 +29,8 @@ class Lowering(lowering.Lower):
         builder, operand_type = self.builder, signature.args[0]
         value, count = (self._cast_var(side, operand_type) for side in (expression.lhs, expression.rhs))
         too_far = builder.icmp_unsigned(">", count, count.type(63))
-        if operation is operator.lshift and operand_type.signed:
-            refused = too_far
-        else:
-            refused = builder.icmp_signed("<", count, count.type(0))
-        with builder.if_then(refused, likely=False):
+        negative = builder.icmp_signed("<", count, count.type(0))
+        with builder.if_then(too_far if operation is operator.lshift else negative, likely=False):
             self.context.call_conv.return_user_exc(builder, OverflowError, ())
         if operation is operator.rshift and operand_type.signed:
             shifted = builder.ashr(value, builder.select(too_far, count.type(63), count))

@@ -38,8 +38,8 @@ def append_when(buffer: Any, condition: bool, wanted: bool, item: Any) -> None:
     """Append `item` if `condition` is as `wanted`."""
 
 
-for _stub in (append_when, to_tuple, sliced, emptied, fill):
-    intrinsics.OVERLOADED.add(_stub)
+OVERLOADED = {stub: stub for stub in (append_when, to_tuple, sliced, emptied, fill)}
+"""Numba compiles these by their overloads below."""
 
 
 @overload(to_tuple)

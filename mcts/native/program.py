@@ -12,12 +12,12 @@ from numba.core.extending import _Intrinsic
 from numba.extending import models, register_model, typeof_impl
 from numba.np.numpy_support import from_dtype
 
-from mcts.native import layout
+from mcts.native import intrinsics, layout, natural
 from mcts.native.explain import Failure
-from mcts.native.intrinsics import Intrinsics
 from mcts.native.layout import ArrayKind, Kind, TupleKind
 from mcts.native.machine import fill
 from mcts.native.sources import python_function
+from mcts.native.states import StateIntrinsics
 
 _NUMBERS = {
     layout.INT: types.int64,
@@ -70,7 +70,8 @@ class Program:
         self._jit = jit
         self._dispatchers: dict[tuple[Any, bool], Any] = {}
         self._forwarders: dict[Any, Any] = {}
-        self.intrinsics = Intrinsics(self.class_types)
+        self._states = StateIntrinsics(self.class_types)
+        self.intrinsics = intrinsics.TABLE | natural.OVERLOADED | self._states.table
 
     def dispatcher(self, function: Any, filling: bool = False) -> Any:
         """The compiled form of a function. A filling one takes `(first argument, buffer)` first."""
@@ -126,5 +127,5 @@ class Program:
         if wrong := set(values) ^ set(cls._fields):
             problem = "needs" if wrong <= set(cls._fields) else "has no"
             raise errors.TypingError(f"{cls.__name__} {problem} field `{min(wrong)}`")
-        scope["construct"] = self.intrinsics.construct
+        scope["construct"] = self._states.construct
         return f"construct(cls, ({''.join(values[field] + ', ' for field in cls._fields)}))"

@@ -107,6 +107,21 @@ def test_a_home_that_cannot_be_written(run, tmp_path):
     assert run(GAME.format(header="", best=2) + SEARCH, **nowhere)[0] == "2"
 
 
+def test_cached_code_is_tried_on_a_state_that_it_was_not_compiled_for(run):
+    game = GAME.format(header="", best=2).replace("= -1", "= -1\n    base: int = 3")
+    game = game.replace("Pick(action)", "Pick(action, self.base * self.base % 7)").replace(
+        ", 0.0)", ", self.base)"
+    )
+    assert run(game + SEARCH) == "2 True"
+    overflow = """
+try:
+    mcts.search(Pick(base=2**40), simulations=50)
+except mcts.GameError as error:
+    print(error)
+"""
+    assert "results differ" in run(game + overflow)
+
+
 def test_redefinitions_at_the_prompt(run):
     search = "print(mcts.search(Pick(), simulations=50).action)\n"
     cells = [

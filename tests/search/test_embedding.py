@@ -215,10 +215,18 @@ def test_root_moves_can_be_limited():
 def test_an_early_stop_plays_the_move_of_the_whole_budget():
     saved = 0
     for seed in range(20):
-        early = mcts.search(Hex(7), simulations=4000, seed=seed)
-        assert early.action == mcts.search(Hex(7), simulations=4000, seed=seed, early_stop=False).action
+        early = mcts.search(Hex(7), simulations=4000, final="visits", seed=seed)
+        assert (
+            early.action
+            == mcts.search(Hex(7), simulations=4000, final="visits", seed=seed, early_stop=False).action
+        )
         saved += 4000 - early.simulations
     assert saved > 0
+
+
+def test_a_forced_block_does_not_take_the_whole_budget():
+    result = mcts.search(ConnectFour.from_text("41414"), simulations=20_000, seed=1)
+    assert (result.action, result.simulations < 11_000) == (3, True)
 
 
 def test_progress_reports_and_can_stop():

@@ -41,6 +41,8 @@ class Agent:
     A setting left at None takes the game's `search_defaults`, or else what has measured strongest.
     """
 
+    _engine: Engine | None = None
+
     def __init__(
         self,
         policy: Any = None,
@@ -67,7 +69,6 @@ class Agent:
         batch: Callable[[list[Any]], Any] | None = None,
         batch_size: int = 16,
     ) -> None:
-        self._engine: Engine | None = None
         self._settings = Settings(
             *(
                 policy,
@@ -243,10 +244,11 @@ class Agent:
 
             stopped, report_at = False, began + _PROGRESS_INTERVAL
             if watcher is not None:
-                watcher._attach(engine, read())
+                watcher._attach(engine)
+                watcher._publish(read())
             while not stopped and not engine.run_slice():
                 if watcher is not None:
-                    watcher._latest = read()
+                    watcher._publish(read())
                 if progress is not None and time.perf_counter_ns() >= report_at:
                     report_at = time.perf_counter_ns() + _PROGRESS_INTERVAL
                     stopped = progress(read()) is True
@@ -259,7 +261,7 @@ class Agent:
             return result
         finally:
             if watcher is not None:
-                watcher._attach(None, None)
+                watcher._attach(None)
             self._busy.release()
 
 

@@ -66,14 +66,16 @@ class Search:
         self._has_result.set()
         atexit.unregister(self._end)
 
-    def _attach(self, engine: Engine | None, first: Result | None) -> None:
+    def _attach(self, engine: Engine | None) -> None:
         with self._lock:
             self._engine = engine
             if engine is not None and self._stopped:
                 engine.stop()
-        if first is not None:
-            self._latest = first
-            self._has_result.set()
+
+    def _publish(self, result: Result) -> None:
+        result._read_tree = None  # another thread must not read a tree that is growing
+        self._latest = result
+        self._has_result.set()
 
     def _is_stopped(self) -> bool:
         return self._stopped

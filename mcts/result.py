@@ -68,7 +68,7 @@ class Result:
         It reads the agent's tree, so the agent must still exist and must not have searched since.
         """
         if self._read_tree is None:
-            raise ValueError("this result has no tree: keep an Agent, and call tree() before its next search")
+            raise ValueError("this result has no tree: it was stored, or its search is still running")
         return self._read_tree(depth, width)
 
     def _facts(self) -> tuple[Any, ...]:

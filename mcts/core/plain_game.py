@@ -83,7 +83,7 @@ class PlainGame:
         self._worker, self._rules, self._memory = worker, rules, memory
         self._desk = desk = worker.desk
         self._trail = _view(desk.trail.items, "q", desk.trail.capacity)
-        self._keys = _view(desk.keys, "q", r.MOST_DEPTH)
+        self._keys = _view(desk.keys, "q", r.MOST_DEPTH + rules.players)
         self._codes = _view(desk.moves.items, "q", MOST_MOVES)
         self._weights = _view(desk.moves.weights, "d", MOST_MOVES)
         self._listing, self._rewards = desk.moves, worker.paths[0].rewards

@@ -244,6 +244,8 @@ def test_background_search():
         pass
     with pytest.raises(RuntimeError, match="already searching"):
         agent.search(ConnectFour(), 10)
+    with pytest.raises(ValueError, match="still running"):
+        search.best().tree()
     assert not search.done()
     threading.Thread(target=search.stop).start()
     result = search.wait(60)

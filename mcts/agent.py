@@ -278,7 +278,7 @@ def _check_request(state: Any, simulations: int | None, seconds: float | None, p
         raise
     if rewards is not None:
         conformance.check_rewards(state, rewards)
-        raise ValueError("the game is over, so there is no move to search for")
+        raise ValueError("the game is over (rewards() is not None), so there is no move to search for")
     mover = mover()
     if type(mover) is not int or mover < 0:
         conformance.check_state(state)

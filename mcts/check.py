@@ -29,7 +29,7 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
     plan = make_plan(Settings(), state)
     conformance.check_state(state)
     if state.rewards() is not None:
-        raise ValueError("the game is over at this state, so there is nothing to check")
+        raise ValueError("the game is over at this state: rewards() must give None while it goes on")
     rng, deadline = random.Random(seed), time.perf_counter() + seconds
     by_key: dict[Any, Any] = {}
     probes.probe(state, rng, games, seconds / 2, _MOST_PLIES)

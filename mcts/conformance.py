@@ -88,7 +88,10 @@ def check_state(state: Any) -> None:
 
 def _check_actions(state: Any, actions: list[Any], lister: str) -> None:
     if not actions:
-        raise broken_rule(state, f"{lister}() gave no moves, but rewards() says that the game is not over.")
+        cure = "End the game here, or give the player a move that passes."
+        raise broken_rule(
+            state, f"{lister}() gave no moves, but rewards() says that the game is not over. {cure}"
+        )
     if len(actions) > MOST_MOVES:
         raise broken_rule(state, f"{lister}() gave {len(actions):,} moves; the limit is {MOST_MOVES:,}.")
     if is_compiled(state):

@@ -72,36 +72,35 @@ def is_better(tree: Tree, proof: int, other: int, player: int) -> bool:
 
 
 def prove(tree: Tree, step: Step, proof: int) -> int:
-    """Give the step's move its proof. Returns the node's own proof if that settles it, else 0."""
+    """Give the step's move its proof. Returns the node's own proof if that settles it, else 0.
+
+    Until then, the node's slot holds the best proof of its moves.
+    """
     node, header = step.node, tree.nodes[step.node]
+    moves = range(node + 1, node + 1 + header.count)
     if not header.flags & HAS_PROOFS:
         header.flags |= HAS_PROOFS
-        for slot in range(node + 1, node + 1 + header.count):
+        for slot in range(node, moves.stop):
             tree.proofs[slot] = 0
     tree.proofs[step.edge] = proof
     if header.player == CHANCE:
-        settled = _common_proof(tree, node)
+        tree.proofs[node] = _common_proof(tree, node)
+        settled = tree.proofs[node] != 0
     else:
-        edge = tree.edges[step.edge]
-        edge.total = edge.visits * reward_of(tree, proof, header.player)
-        settled = _best_proof(tree, node)
+        if is_better(tree, proof, tree.proofs[node], header.player):
+            tree.proofs[node] = proof
+        # The greatest reward seen so far need not be the greatest possible.
+        wins = tree.declared != 0 and reward_of(tree, proof, header.player) >= tree.high
+        settled = wins or all(tree.proofs[slot] for slot in moves)
     if settled:
         header.flags |= SOLVED
-        tree.proofs[node] = settled
-    return settled
+    return tree.proofs[node] if settled else 0
 
 
-def _best_proof(tree: Tree, node: int) -> int:
-    header = tree.nodes[node]
-    best, all_proven = 0, True
-    for slot in range(node + 1, node + 1 + header.count):
-        proof = tree.proofs[slot]
-        if not proof:
-            all_proven = False
-        elif is_better(tree, proof, best, header.player):
-            best = proof
-    # The greatest reward seen so far need not be the greatest possible.
-    return best if all_proven or (tree.declared and reward_of(tree, best, header.player) >= tree.high) else 0
+def fallback(tree: Tree, step: Step) -> int:
+    """The proof of a move that the step's player would rather make than the one taken, or 0."""
+    best, edge = proof_at(tree, step.node, step.node), tree.edges[step.edge]
+    return best if best and reward_of(tree, best, step.player) * edge.visits > edge.total else 0
 
 
 def _common_proof(tree: Tree, node: int) -> int:
@@ -118,18 +117,10 @@ def _common_proof(tree: Tree, node: int) -> int:
     return longest
 
 
-def list_open_arms(tree: Tree, node: int, most: int, offsets: Any) -> int:
-    """The moves still worth a visit: up to `most` unproven ones, and the best proven one unless it loses."""
-    header = tree.nodes[node]
-    count, best, best_at = 0, 0, 0
-    for at in range(header.count):
-        proof = tree.proofs[node + 1 + at]
+def list_unproven(tree: Tree, node: int, offsets: Any) -> int:
+    """Write the offsets of the moves about which there is something to learn, and count them."""
+    count = 0
+    for at in range(tree.nodes[node].count):
         offsets[count] = at
-        count += proof == 0
-        if proof and is_better(tree, proof, best, header.player):
-            best, best_at = proof, at
-    count = min(count, most)
-    if best and (count == 0 or reward_of(tree, best, header.player) > tree.low):
-        offsets[count] = best_at
-        count += 1
-    return count
+        count += tree.proofs[node + 1 + at] == 0
+    return max(count, 1)  # another thread may just have proven the last

@@ -158,7 +158,7 @@ def _choose(worker: Worker, path: Path, node: int, joint: bool, dealt_arms: int)
         if count > worker.widens_above and not joint:
             count = min(count, _width(worker, t, path.depth))
         if header.flags & r.HAS_PROOFS:
-            offsets, count = worker.open_arms, proofs.list_open_arms(tree, node, count, worker.open_arms)
+            offsets, count = worker.open_arms, min(count, proofs.list_unproven(tree, node, worker.open_arms))
 
     choice.first, choice.offsets, choice.count, choice.t, choice.depth = (
         node + 1,
@@ -262,8 +262,9 @@ def _back_up(worker: Worker, path: Path) -> int:
                 return r.POLICY_FAILED
         if proof:
             proof = 0 if step.joint else proofs.one_ply_earlier(proofs.prove(tree, step, proof))
-            if proof:  # the mover may have a better proven move than the one just tried
-                _copy_rewards(tree, path, proof)
+        # Proven moves get no more visits, but the moves above must reckon with them.
+        if exact := proof or proofs.fallback(tree, step):
+            _copy_rewards(tree, path, exact)
     if worker.rave:
         hints.update_rave(worker, path)
     if worker.minimax:

@@ -23,6 +23,8 @@ from mcts.native.statements import (
 )
 
 _LARGEST_CONSTANT_TUPLE = 128
+_LARGEST_INDEXED_TUPLE = 16
+_LONGEST_RECORD = 4  # a short tuple of mixed numbers keeps the type of each
 
 
 def convert_constants(function: Any, program: Program) -> None:
@@ -60,8 +62,7 @@ def convert_constants(function: Any, program: Program) -> None:
 
 
 def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
-    if value is tuple:
-        return natural.to_tuple
+    value = natural.BUILTINS.get(id(value), value)
     if program.owns(value):
         return value
     if isinstance(value, type) and issubclass(value, Record):
@@ -70,6 +71,8 @@ def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
         return program.intrinsics.get(function) or program.dispatcher(function)
     if isinstance(value, enum.IntEnum | enum.IntFlag):
         return int(value)
+    if isinstance(value, type) and issubclass(value, enum.IntEnum):
+        return tuple(map(int, value))
     if isinstance(value, np.ndarray):
         return np.ascontiguousarray(value)
     if isinstance(value, list | range | set | frozenset) or type(value) is tuple:
@@ -87,16 +90,21 @@ def _is_only_a_holder(value: Any) -> bool:
 
 
 def _table(program: Program, items: Any, indexed: bool) -> Any:
-    """A collection of numbers as an array, unless it is a tuple that works well as it is."""
-    cells = np.array(list(items), dtype=object) if not any(isinstance(i, np.ndarray) for i in items) else None
-    if cells is None or not cells.size:
-        return tuple(items) if cells is None else items
-    if all(isinstance(cell, int | float | np.number) for cell in cells.flat):
-        stays = type(items) is tuple and cells.size <= _LARGEST_CONSTANT_TUPLE
-        if stays and not (indexed and cells.ndim == 1) and _is_uniform(cells):
-            return items
-        return items if stays and not indexed and cells.ndim == 1 and len(items) <= 4 else _numbers(cells)
-    return tuple(_converted(program, item) for item in items) if type(items) is not tuple else items
+    """A collection of numbers as an array, unless it works better as a tuple."""
+    if any(isinstance(item, np.ndarray) for item in items):
+        return tuple(items)
+    cells = np.array(list(items), dtype=object)
+    if not cells.size or not all(isinstance(cell, int | float | np.number) for cell in cells.flat):
+        return items if type(items) is tuple else tuple(_converted(program, item) for item in items)
+    is_small = cells.size <= (_LARGEST_INDEXED_TUPLE if indexed else _LARGEST_CONSTANT_TUPLE)
+    if cells.ndim == 2 and all(isinstance(row, tuple) for row in items):
+        columns = [_numbers(column) for column in cells.T]
+        if is_small or len({column.dtype for column in columns}) > 1:  # such as (action, probability)
+            row_type = type(next(iter(items)))
+            return tuple(getattr(row_type, "_make", tuple)(row) for row in zip(*columns, strict=True))
+    if type(items) is tuple and is_small and cells.ndim == 1 and not indexed:
+        return items if _is_uniform(cells) or len(items) <= _LONGEST_RECORD else _numbers(cells)
+    return _numbers(cells)
 
 
 def _ragged(table: Any) -> tuple[Any, Any] | None:
@@ -118,4 +126,6 @@ def _numbers(cells: Any) -> Any:
         return cells.astype(np.float64)
     if all(isinstance(cell, bool) for cell in cells.flat):
         return cells.astype(np.bool_)
-    return cells.astype(np.uint64 if cells.max() >= 1 << 63 else np.int64)
+    if cells.max() >= 1 << 63:
+        return (cells % (1 << 64) if cells.max() < 1 << 64 else cells).astype(np.uint64)
+    return cells.astype(np.int64)

@@ -11,10 +11,19 @@ from mcts.game import GameError
 
 _OUR_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("native", "core"))
 _GENERAL_ADVICE = (
-    "Compiled code works on numbers, tuples, lists of numbers and NumPy arrays: write this line with those."
+    "Compiled code has loops and arithmetic over numbers, tuples, lists and NumPy arrays, but not all of their "
+    "methods, nor other libraries: write this line with plainer steps."
 )
 _ADVICE = (
     (r"SEND|YIELD_FROM", "Write `for item in ...: yield item` in place of `yield from`."),
+    (r"UNPACK_EX", "Use indexes and slices in place of `*rest`."),
+    (
+        r"exception_match|Exception matching",
+        "Test for the case with `if`, in place of catching an exception.",
+    ),
+    (r"imprecise type: list", "Append to the list, so that the type of its items is known."),
+    (r"Untyped global.*builtin|Untyped global.*class 'type'", "Write this builtin's work as a loop."),
+    (r"out of bounds for|too large", "Compiled integers have 64 bits: split this constant."),
     (r"IMPORT_NAME", "Move the import to the top of the file."),
     (r"STORE_GLOBAL", "Compiled code cannot change a global: keep that value in a field."),
     (
@@ -26,7 +35,7 @@ _ADVICE = (
     (r"setitem\(readonly", "Constants are read-only in compiled code: change a `.copy()`."),
     (r"getitem\(Tuple", "Only a tuple whose items have one type can be indexed by a variable."),
     (r"append.*(unicode|Tuple|float)|actions must", "The actions of a compiled game are integers."),
-    (r"make_function|closure|key=", "Write a `for` loop in place of passing a function."),
+    (r"make_function|closure|capture|key=", "Write a `for` loop in place of passing a function."),
 )
 
 
@@ -43,7 +52,7 @@ def describe(error: Any, function: Any) -> Failure:
     named = re.findall(re.escape(os.path.basename(code.co_filename)) + r'(?:", line | \()(\d+)', str(error))
     candidates = [getattr(getattr(error, "loc", None), "line", None), *map(int, named)]
     line = next((line for line in candidates if line and line in lines), code.co_firstlineno)
-    return Failure(_reason(str(error)), code.co_filename, line)
+    return Failure(_reason(str(error)) or type(error).__name__, code.co_filename, line)
 
 
 def _all_lines(code: CodeType) -> list[tuple[int, int, int | None]]:
@@ -71,7 +80,7 @@ def _is_users(file: str) -> bool:
 def _reason(message: str) -> str:
     message = re.sub(r"\x1b\[\d*m", "", message)
     if call := re.search(r">>> (.*)", message):
-        inner = re.search(r"TypingError: (?!Failed|No impl)(.*)", message)
+        inner = re.search(r"TypingError: (?!Failed|No impl)(.+)", message)
         return inner[1] if inner else f"Not supported: {call[1]}"
     lines = (line.strip() for line in message.splitlines())
     return next((line for line in lines if line and not line.startswith("Failed in nopython")), message)

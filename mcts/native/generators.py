@@ -4,9 +4,10 @@ Numba's own generators leak their arguments, and its lists live on the heap. Her
 append (to the search's buffer, in a filling function), or a step of `any`, `all` or `sum`.
 """
 
+import dis
 import inspect
 import operator
-from types import CellType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from numba.core import analysis, bytecode, interpreter, ir, ir_utils
@@ -15,9 +16,12 @@ from mcts.native.machine import fill
 from mcts.native.statements import (
     Writer,
     assignments,
+    constant_of,
     is_op,
     position,
 )
+
+_HAS_FORMAT_SPEC = 4
 
 
 class _Interpreter(interpreter.Interpreter):
@@ -38,7 +42,22 @@ class _Interpreter(interpreter.Interpreter):
 def translate(function: Any, identity: Any = None) -> Any:
     """A Python function in Numba's intermediate form."""
     identity = identity or bytecode.FunctionIdentity.from_function(function)
+    identity.code = _without_formatting(identity.code)
     return _Interpreter(identity).interpret(bytecode.ByteCode(identity))
+
+
+def _without_formatting(code: CodeType) -> CodeType:
+    """Numba refuses `{x!r}` and `{x:.2f}`, even in the message of an exception, which is dropped anyway."""
+    patched = bytearray(code.co_code)
+    for at in range(0, len(patched), 2):
+        name = dis.opname[patched[at]]
+        if name == "FORMAT_WITH_SPEC" or (name == "FORMAT_VALUE" and patched[at + 1] & _HAS_FORMAT_SPEC):
+            patched[at : at + 2] = dis.opmap["POP_TOP"], 0
+        elif name == "CONVERT_VALUE":
+            patched[at : at + 2] = dis.opmap["NOP"], 0
+        elif name == "FORMAT_VALUE":
+            patched[at + 1] = 0
+    return code.replace(co_code=bytes(patched))
 
 
 def remove(function: Any, filling: bool) -> None:
@@ -144,6 +163,8 @@ def _inline_one_closure(function: Any) -> bool:
     function._definitions = ir_utils.build_definitions(function.blocks)
     for block, statement in assignments(function.blocks):
         call = statement.value
+        if is_op(call, "call") and [name for name, _ in call.kws] == ["key"] and len(call.args) == 1:
+            _pass_key_to_loop(function, block, statement)
         if is_op(call, "call") and not call.kws and not call.vararg:
             made = ir_utils.guard(ir_utils.get_definition, function, call.func)
             if is_op(made, "make_function") and made.code.co_argcount == len(call.args):
@@ -151,6 +172,29 @@ def _inline_one_closure(function: Any) -> bool:
                 return True
     _drop_unused_closures(function)
     return False
+
+
+def _greatest(items: Any, key: Any, sign: int) -> Any:
+    found = False
+    for item in items:
+        score = key(item)
+        if not found:
+            best, top, found = item, score, True
+        elif score > top if sign > 0 else score < top:
+            best, top = item, score
+    assert found
+    return best
+
+
+def _pass_key_to_loop(function: Any, block: Any, statement: Any) -> None:
+    """`max(items, key=f)` becomes a call of `_greatest`, which is then inlined, and `f` within it."""
+    call, called = statement.value, constant_of(function, statement.value.func)
+    if called is max or called is min:
+        writer = Writer(block, position(block, statement))
+        call.func = writer.assign(ir.Expr.make_function(None, _greatest.__code__, None, None, call.loc))
+        sign = writer.assign(ir.Const(1 if called is max else -1, call.loc))
+        call.args, call.kws = [*call.args, call.kws[0][1], sign], ()
+        function._definitions = ir_utils.build_definitions(function.blocks)
 
 
 def _inline(function: Any, block: Any, statement: Any, made: Any) -> None:

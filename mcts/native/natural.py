@@ -38,7 +38,22 @@ def append_when(buffer: Any, condition: bool, wanted: bool, item: Any) -> None:
     """Append `item` if `condition` is as `wanted`."""
 
 
-OVERLOADED = {stub: stub for stub in (append_when, to_tuple, sliced, emptied, fill)}
+def backwards(items: Any) -> Any:
+    """`reversed(items)`."""
+
+
+def any_of(items: Any) -> bool:
+    return any(item for item in items)
+
+
+def all_of(items: Any) -> bool:
+    return all(item for item in items)
+
+
+BUILTINS = {id(tuple): to_tuple, id(reversed): backwards, id(any): any_of, id(all): all_of}
+"""What stands for the builtins that Numba lacks."""
+
+OVERLOADED = {stub: stub for stub in (append_when, backwards, to_tuple, sliced, emptied, fill)}
 """Numba compiles these by their overloads below."""
 
 
@@ -54,6 +69,15 @@ def _sliced(items, bounds):
     if isinstance(items, types.BaseTuple):
         return lambda items, bounds: list(items)[bounds]
     return lambda items, bounds: items[bounds]
+
+
+@overload(backwards)
+def _backwards(items):
+    if isinstance(items, types.RangeType):
+        return lambda items: range(
+            items.start + (len(items) - 1) * items.step, items.start - items.step, -items.step
+        )
+    return lambda items: items[::-1]
 
 
 @overload(operator.add)

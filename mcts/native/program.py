@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,18 @@ def _named_kinds(kind: Kind) -> Iterator[TupleKind]:
             yield from _named_kinds(item)
 
 
+def _all_positional(function: Any) -> Any:
+    """Numba gives arguments to the wrong parameters where some are keyword-only."""
+    code = function.__code__
+    if not code.co_kwonlyargcount:
+        return function
+    count = code.co_argcount + code.co_kwonlyargcount
+    named = function.__kwdefaults__ or {}
+    defaults = (*(function.__defaults__ or ()), *map(named.get, code.co_varnames[code.co_argcount : count]))
+    code = code.replace(co_argcount=count, co_kwonlyargcount=0)
+    return FunctionType(code, function.__globals__, function.__name__, defaults, function.__closure__)
+
+
 class Program:
     """The state shared by all the functions of one kernel while it compiles."""
 
@@ -76,7 +89,7 @@ class Program:
     def dispatcher(self, function: Any, filling: bool = False) -> Any:
         """The compiled form of a function. A filling one takes `(first argument, buffer)` first."""
         if (function, filling) not in self._dispatchers:
-            self._dispatchers[function, filling] = self._jit(self, function, filling)
+            self._dispatchers[function, filling] = self._jit(self, _all_positional(function), filling)
         return self._dispatchers[function, filling]
 
     def owns(self, value: Any) -> bool:

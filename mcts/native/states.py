@@ -117,6 +117,18 @@ def _items(context: Any, builder: Any, value: Any, given: Any, length: int) -> l
     return [read(WORD(at)) for at in range(length)]
 
 
+@intrinsic(prefer_literal=True)
+def as_rewards(typing: Any, value: Any, players: Any) -> Any:
+    """A sequence of one number a player as a tuple of floats; anything else as it is."""
+    wanted = types.UniTuple(types.float64, players.literal_value)
+    result = wanted if _fits(typing, types.unliteral(value), wanted) else value
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return _convert(context, builder, given[0], value, result)
+
+    return result(value, players), generate
+
+
 class StateIntrinsics:
     """Those that need the types of one compile's classes."""
 

@@ -198,11 +198,68 @@ def mixture(bits, n):
     return total + int(room[n % 4])
 
 
-def test_functions_agree_with_python():
-    fast, rng = mcts.compile_function(mixture), random.Random(1)
+STEPS = [(1, 0xFEFEFEFEFEFEFEFE), (-1, 0x7F7F7F7F7F7F7F7F)]
+ODDS = [(1, 0.25), (2, 0.75)]
+
+
+def weighed(number, bonus=0, *, handicap=0, scale):
+    return (number + 10 * bonus - handicap) * scale
+
+
+def idioms(bits, n):
+    cells, found = (n % 2, n % 3, n % 5), []
+    if n > 99:
+        raise ValueError(f"{n!r} is {n:.2f}")
+    for step, mask in STEPS:
+        found += [step * mcts.bit_count(bits & mask)]
+    total = weighed(n, 2, scale=3) + weighed(n, handicap=1, scale=2) + sum(found) + sum(list(Mark))
+    total += 2 * any(cells) + 4 * all([cell < 2 for cell in cells]) + 8 * all(cells)  # noqa: C419
+    for item in reversed(cells):
+        total = 3 * total + item
+    for item in reversed(range(1, n, 3)):
+        total = 2 * total + item
+    return (
+        9 * total + 3 * max(range(3), key=lambda at: cells[at]) + min(range(3), key=lambda at: (cells[at], n))
+    )
+
+
+@mcts.compiled
+class MixedRewards(NamedTuple):
+    total: int = 0
+    rolls: int = 0
+
+    def player(self):
+        return mcts.CHANCE if self.rolls % 2 else 0
+
+    def legal_actions(self):
+        return Mark
+
+    def chance_outcomes(self):
+        return ODDS
+
+    def play(self, action):
+        return MixedRewards(self.total + action, self.rolls + 1)
+
+    def rewards(self):
+        if self.rolls < 4:
+            return None
+        if self.total == 3:
+            return [1, 0]
+        if self.total == 4:
+            return tuple(int(player == 1) for player in range(2))
+        return [0.5, 0.5] if self.total == 5 else (0.25, 0)
+
+
+def test_rewards_may_take_another_form_on_each_branch():
+    assert check_game(MixedRewards(), games=50, seconds=2).compiled
+
+
+@pytest.mark.parametrize("function", [mixture, idioms])
+def test_functions_agree_with_python(function):
+    fast, rng = mcts.compile_function(function), random.Random(1)
     for _ in range(500):
         bits, n = rng.getrandbits(rng.choice([0, 5, 64])) & rng.getrandbits(64), rng.randrange(12)
-        assert fast(bits, n) == mixture(bits, n)
+        assert fast(bits, n) == function(bits, n)
 
 
 class Counter(NamedTuple):

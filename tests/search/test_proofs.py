@@ -26,7 +26,7 @@ def test_no_wrong_move_in_all_of_tictactoe():
 
 
 def test_tictactoe_is_proven_a_draw():
-    assert mcts.search(TicTacToe(), simulations=1_000_000, seed=1).proven == 0.5
+    assert mcts.search(TicTacToe(), simulations=100_000, seed=1).proven == 0.5
 
 
 @pytest.mark.parametrize("wrap", [lambda state: state, Plain, PlainKeyed])

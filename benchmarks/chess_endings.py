@@ -1,4 +1,4 @@
-"""Play K+Q and K+R against a bare king that a UCI engine defends: python benchmarks/chess_endings.py ENGINE"""
+"""Mate a bare king that a UCI engine defends: python benchmarks/chess_endings.py ENGINE"""
 
 import argparse
 import random

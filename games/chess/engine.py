@@ -17,7 +17,7 @@ _TEMPERATURE = 1.5
 _BEST_MOVE_BONUS = 0.4
 _FIRST_IN_LINE, _LAST_IN_LINE = 2.0, -1.0
 _SPARE_SHARE = 0.65
-_ENOUGH_TO_WIN = 1000  # simulations
+_ENOUGH_TO_WIN, _LONG_SEARCH = 1000, 6000  # simulations
 
 
 def expected_reward(score: float) -> float:
@@ -63,13 +63,13 @@ def weigh_moves(board: Board, moves: Any, weights: Any) -> int:
 
 
 class _ChessPUCTFields(NamedTuple):
-    c: float = 0.22
+    c: float = 0.18
     root: float = 1.3
     """The factor on `c` at the root."""
-    urgency: float = 0.02
+    urgency: float = 0.015
     """An untried move is taken to be this much better than its parent's mean."""
-    even_share: float = 0.15
-    """The part of the root's visits that is spread evenly, so that a sacrifice is not given up at once."""
+    even_share: float = 0.2
+    """The part of a long search that the root spreads evenly, so that a sacrifice is not given up."""
 
 
 @mcts.compiled
@@ -86,7 +86,8 @@ class ChessPUCT(_ChessPUCTFields):
         c = self.c
         if arm.depth == 0:
             # A game that is won anyway can spare more visits, for a mate that starts with an unlikely move.
-            share = self.even_share + (_SPARE_SHARE * (1 - slope) if arm.t > _ENOUGH_TO_WIN else 0.0)
+            share = self.even_share * arm.t / (arm.t + _LONG_SEARCH)
+            share += _SPARE_SHARE * (1 - slope) if arm.t > _ENOUGH_TO_WIN else 0.0
             if arm.visits * arm.k < share * arm.t:
                 return _FIRST_IN_LINE + arm.prior
             c *= self.root

@@ -18,6 +18,12 @@ def remembered(history: History, move: int) -> History:
     return (history[0] * 4096 + move,) + history[1:]  # noqa: RUF005
 
 
+def may_repeat(history: History, vacated: int) -> bool:
+    """A position can have been here before only if the last two moves returned to squares that were left."""
+    before_last = history[0] >> 12 or history[1]
+    return vacated >> (history[0] >> 6 & 63) & vacated >> (before_last >> 6 & 63) & 1 != 0
+
+
 def has_occurred(board: Board, turn: int, history: History, at_least: int) -> bool:
     """Whether this position has been on the board `at_least` times before."""
     changed, matches = 0, 0

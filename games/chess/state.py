@@ -12,7 +12,7 @@ import mcts
 from games.chess import notation
 from games.chess.board import OTHER_SIDE, Board, after, insufficient_material
 from games.chess.engine import ChessPUCT, leaf_reward, weigh_moves
-from games.chess.history import NO_HISTORY, has_occurred, remembered
+from games.chess.history import NO_HISTORY, has_occurred, may_repeat, remembered
 from games.chess.mates import lets_king_off, mate_in_one
 from games.chess.moves import MOST_MOVES, has_move, list_legal, random_move
 from mcts.diagram import Diagram
@@ -27,6 +27,8 @@ class _ChessFields(NamedTuple):
     clock: int = 0
     """Half-moves since the last capture or pawn move."""
     history: tuple[int, ...] = NO_HISTORY
+    vacated: mcts.Bits = 0
+    """The squares that the moves of the history started from."""
 
 
 @mcts.compiled
@@ -35,7 +37,7 @@ class Chess(_ChessFields):
 
     __slots__ = ()
     reward_range = (0.0, 1.0)
-    search_defaults = {"policy": ChessPUCT(), "minimax": 0.5, "final": "mean"}  # noqa: RUF012
+    search_defaults = {"policy": ChessPUCT(), "minimax": 0.3}  # noqa: RUF012
     seat_names = ("White", "Black")
     record_suffix = ".pgn"
 
@@ -57,7 +59,9 @@ class Chess(_ChessFields):
         if old.en_passant or mcts.bit_count(old.castling) != mcts.bit_count(new.castling):
             return Chess(new, self.ply + 1, self.clock + 1, NO_HISTORY)
         move = (action ^ OTHER_SIDE * self.player()) & 4095
-        return Chess(new, self.ply + 1, self.clock + 1, remembered(self.history, move))
+        return Chess(
+            new, self.ply + 1, self.clock + 1, remembered(self.history, move), self.vacated | 1 << (move & 63)
+        )
 
     def rewards(self) -> tuple[float, float] | None:
         if not has_move(self.board):
@@ -90,7 +94,8 @@ class Chess(_ChessFields):
 
     def has_occurred(self, times: int) -> bool:
         """Whether this position was on the board at least so many times before."""
-        return self.clock >= 4 * times and has_occurred(self.board, self.player(), self.history, times)
+        possible = (self.clock >= 4 * times) & may_repeat(self.history, self.vacated)
+        return possible and has_occurred(self.board, self.player(), self.history, times)
 
     @classmethod
     def from_text(cls, text: str) -> Chess:

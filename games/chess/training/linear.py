@@ -48,8 +48,18 @@ class Adam:
 
 
 def board_from(fields: Any) -> Board:
-    f = fields
-    return Board(f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9])
+    return Board(
+        int(fields[0]),
+        int(fields[1]),
+        int(fields[2]),
+        int(fields[3]),
+        int(fields[4]),
+        int(fields[5]),
+        int(fields[6]),
+        int(fields[7]),
+        int(fields[8]),
+        int(fields[9]),
+    )
 
 
 def _trace_positions(boards: Any, moves: Any, ours: Any, theirs: Any, rows: Any) -> None:

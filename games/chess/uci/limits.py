@@ -45,7 +45,7 @@ class Limits:
         budgets = []
         if "movetime" in self.numbers:
             movetime = self.numbers["movetime"]
-            budgets.append(movetime - min(overhead, movetime / 10))
+            budgets.append(movetime - min(overhead, movetime / 25))
         side = "wb"[player]
         if f"{side}time" in self.numbers:
             clock, increment = self.numbers[f"{side}time"], self.numbers.get(f"{side}inc", 0)

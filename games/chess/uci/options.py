@@ -36,7 +36,7 @@ OPTIONS = {
         Option("Hash", 256, 1, 32_768),
         Option("Threads", 1, 1, 256),
         Option("MultiPV", 1, 1, 256),
-        Option("Move Overhead", 10, 0, 10_000),
+        Option("Move Overhead", 25, 0, 10_000),
         Option("Ponder", False),
         Option("UCI_ShowWDL", False),
         # No tablebases are read, but lichess-bot's stock configuration sets this and stops if it cannot.

@@ -30,7 +30,7 @@ class Session:
             "position": self._set_position,
             "go": self._go,
             "stop": lambda _: self.stop(),
-            "ponderhit": lambda _: self._thinking and self._thinking.ponderhit(),
+            "ponderhit": self._ponderhit,
             "debug": lambda _: None,
             "register": lambda _: None,
         }
@@ -111,6 +111,10 @@ class Session:
                 state = Chess.from_text(text) if before is None else before.play(before.parse_action(text))
                 self._game.append((text, state))
         self._state = self._game[len(steps) - 1][1]
+
+    def _ponderhit(self, _: list[str]) -> None:
+        if self._thinking:
+            self._thinking.ponderhit()
 
     def _go(self, words: list[str]) -> None:
         self.finish()

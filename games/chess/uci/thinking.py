@@ -15,6 +15,7 @@ from games.chess.uci.limits import Limits
 _POLL_SECONDS = 0.005
 _REPORT_SECONDS = 0.5
 _LEAST_SECONDS = 0.0005
+_TOO_SHORT_TO_STOP = 0.1
 _FORCED_MOVE_SECONDS = 0.002  # enough for a score and a move to ponder on
 
 
@@ -76,7 +77,7 @@ class Thinking(threading.Thread):
 
     def _best_line(self, state: Chess, actions: list[int]) -> list[int]:
         if state.rewards() is not None:  # a draw that nobody claimed: the game goes on
-            state = state._replace(history=NO_HISTORY, clock=min(state.clock, FIFTY_MOVES - 1))
+            state = state._replace(history=NO_HISTORY, vacated=0, clock=min(state.clock, FIFTY_MOVES - 1))
             if state.rewards() is not None:
                 mated = state.board.checkers and not actions
                 self.send(f"info depth 0 score {'mate' if mated else 'cp'} 0")
@@ -91,8 +92,14 @@ class Thinking(threading.Thread):
             seconds = self._seconds_left(state)
             if seconds and len(actions) == 1 and not only:
                 seconds = min(seconds, _FORCED_MOVE_SECONDS)
-            search = self.agent.start(state, self.limits.simulations(), seconds, actions=only)
-            result = self._follow(search, self.stopped)
+            budget = (state, self.limits.simulations(), seconds)
+            if (
+                seconds and seconds < _TOO_SHORT_TO_STOP
+            ):  # on a busy machine, one more thread costs milliseconds
+                result = self.agent.search(*budget, actions=only)
+                self._report(result)
+            else:
+                result = self._follow(self.agent.start(*budget, actions=only), self.stopped)
         return result.pv
 
     def _seconds_left(self, state: Chess) -> float | None:

@@ -1,0 +1,126 @@
+import random
+
+import chess
+import pytest
+
+import mcts
+from games.chess import Chess
+from games.chess.engine import centipawns, expected_reward
+from games.chess.evaluation import evaluate
+from games.chess.exchange import exchange
+from games.chess.mates import mate_in_one
+
+
+def best(fen, simulations, **settings):
+    state = Chess.from_text(fen)
+    result = mcts.search(state, simulations=simulations, seed=0, **settings)
+    return state.format_action(result.action), result
+
+
+def random_boards(games, seed):
+    rng = random.Random(seed)
+    for _ in range(games):
+        board = chess.Board()
+        while not board.is_game_over() and board.ply() < 160:
+            yield board.copy(stack=False)
+            board.push(rng.choice(list(board.legal_moves)))
+
+
+def test_the_evaluation_is_the_same_for_either_colour_and_either_wing():
+    for board in random_boards(3, seed=0):
+        board.castling_rights, board.ep_square = 0, None
+        twins = (board, board.mirror(), board.transform(chess.flip_horizontal))
+        assert len({evaluate(Chess.from_board(twin).board) for twin in twins}) == 1, board.fen()
+
+
+@pytest.mark.parametrize(
+    ("square", "least", "most"),
+    [(chess.B7, 30, 250), (chess.B8, 250, 600), (chess.A8, 400, 900), (chess.D8, 800, 1600)],
+)
+def test_odds_are_worth_about_what_the_books_say(square, least, most):
+    board = chess.Board()
+    board.remove_piece_at(square)
+    assert least < evaluate(Chess.from_board(board).board) < most
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "gain"),
+    [
+        ("4k3/8/8/4p3/8/8/8/4RK2 w - - 0 1", "Rxe5+", 100),
+        ("4k3/8/3p4/4p3/8/8/8/4RK2 w - - 0 1", "Rxe5+", -400),
+        ("4r1k1/8/8/4p3/8/8/4R3/4RK2 w - - 0 1", "Rxe5", 100),  # the rook behind counts
+        ("4q1k1/8/8/4p3/8/5N2/8/4RK2 w - - 0 1", "Nxe5", 100),  # the queen does not take back
+        ("6k1/5p2/8/8/2B5/8/8/5RK1 w - - 0 1", "Bxf7+", 100),  # nor may the king
+        ("6k1/8/8/3pP3/8/8/8/6K1 w - d6 0 1", "exd6", 100),
+        ("r5k1/4P3/8/8/8/8/8/6K1 w - - 0 1", "e8=Q+", -100),
+    ],
+)
+def test_exchanges(fen, move, gain):
+    state = Chess.from_text(fen)
+    assert exchange(state.board, state.parse_action(move)) == gain
+
+
+def test_mate_in_one_is_found_exactly_where_python_chess_has_one():
+    found = 0
+    for board in random_boards(8, seed=1):
+        state, mates = Chess.from_board(board), set()
+        for move in filter(board.gives_check, list(board.legal_moves)):
+            board.push(move)
+            mates |= {move} if board.is_checkmate() else set()
+            board.pop()
+        action = mate_in_one(state.board)
+        assert state.to_move(action) in mates if mates else action == 0
+        found += bool(mates)
+    assert found >= 5
+
+
+@pytest.mark.parametrize("score", [-2000, -120, 0, 35, 900])
+def test_reported_centipawns_invert_the_reward(score):
+    assert centipawns(expected_reward(score)) == score
+
+
+@pytest.mark.parametrize("policy", [None, mcts.UCT(), mcts.UCTLaplace(), mcts.EXP3()])
+def test_every_policy_uses_the_evaluation_to_take_a_loose_rook(policy):
+    assert best("6k1/ppr2ppp/8/3N4/8/8/PP3PPP/6K1 w - - 0 1", 1000, policy=policy)[0] == "Nxc7"
+
+
+def test_a_defended_pawn_is_left_alone():
+    assert best("r1bqkbnr/pppp1ppp/2n5/4p2Q/4P3/8/PPPP1PPP/RNB1KBNR w KQkq - 2 3", 200)[0] != "Qxe5+"
+
+
+def test_a_smothered_mate_is_proved_with_its_length():
+    move, result = best("r6k/6pp/1p6/q5N1/8/1Q6/6PP/7K w - - 0 1", 20_000)
+    assert (move, result.proven, result.plies) == ("Nf7+", 1, 7)
+
+
+def test_mate_is_played_on_the_last_ply_before_the_fifty_move_rule():
+    assert best("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80", 200)[0] == "Ra8#"
+
+
+def test_the_losing_side_takes_a_perpetual_check():
+    move, result = best("6k1/6p1/8/7Q/8/7K/rr6/q7 w - - 0 1", 3000)
+    assert move in ("Qe8+", "Qd5+")
+    assert result.value > 0.4
+
+
+def test_a_forced_move_does_not_use_the_budget():
+    move, result = best("7k/8/8/8/8/8/6q1/7K w - - 0 1", 1_000_000)
+    assert move == "Kxg2"
+    assert result.simulations < 1000
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "8/8/8/4k3/8/8/8/R6K w - - 0 1",
+        "7r/8/8/8/3K4/8/8/k7 b - - 0 1",
+        "8/8/8/3k4/8/8/8/Q6K w - - 0 1",
+        "k6q/8/8/8/8/5K2/8/8 b - - 0 1",
+    ],
+)
+def test_a_bare_king_is_mated(fen):
+    state, agent = Chess.from_text(fen), mcts.Agent(seed=0)
+    winner = state.player()
+    while state.rewards() is None:
+        state = state.play(agent.search(state, simulations=500).action)
+    assert state.rewards()[winner] == 1

@@ -1,0 +1,86 @@
+"""The trainer's arithmetic, on a few positions and without the compiler."""
+
+import random
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import mcts
+from games.chess import Chess, evaluation, network, priors, weights
+from games.chess.board import Board
+from games.chess.training import linear, residual, self_play
+from games.chess.training.self_play import CENTIPAWNS_A_LOGIT
+
+
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    monkeypatch.setattr(mcts, "compile_function", lambda function: function)
+
+
+@pytest.fixture(scope="module")
+def games():
+    """Boards, each with a quiet move."""
+    rng, state, boards, moves = random.Random(0), Chess(), [], []
+    for _ in range(60):
+        position = state.to_board()
+        quiet = [
+            move for move in position.legal_moves if not position.is_capture(move) and not move.promotion
+        ]
+        if not position.is_check():
+            boards.append(state.board)
+            moves.append(state.parse_action(quiet[0].uci()))
+        state = state.play(state.random_action(rng.getrandbits(62)))
+    return np.array(boards, np.uint64), np.array(moves)
+
+
+def shipped(name):
+    return weights.stored(name, None)
+
+
+def test_the_trainer_sees_the_evaluation_that_the_engine_computes(games):
+    (batch,) = linear.evaluation_batches(*games, np.full(len(games[0]), 0.5))
+    (sample,) = residual.samples([batch], shipped("evaluation"))
+    layers = shipped("hidden") / network.ONE, shipped("biases") / network.ONE, shipped("output") / 100
+    trained = residual._forward(sample, *layers)[1] * CENTIPAWNS_A_LOGIT
+    played = [evaluation.evaluate(Board(*fields)) for fields in batch.boards.tolist()]
+    assert len(played) > 40
+    assert trained == pytest.approx(played, abs=2)
+
+
+def test_the_trainer_sees_the_priors_that_the_engine_computes(games):
+    (batch,) = linear.prior_batches(*games)
+    states = [Chess(Board(*fields)) for fields in games[0].tolist()]
+    played = [
+        priors.promise(state.board, priors.outlook(state.board), move, None)
+        for state in states
+        for move in state.legal_actions()
+    ]
+    assert linear.logits(batch, shipped("priors")) * priors.LOGIT == pytest.approx(played, abs=0.6)
+    assert batch.labels.sum() == len(states)
+
+
+def test_fitting_lowers_each_loss(games):
+    labels = np.random.default_rng(0).uniform(size=len(games[0]))
+    values = list(linear.evaluation_batches(*games, labels))
+    for terms, batches in ((evaluation.TERMS, values), (priors.TERMS, linear.prior_batches(*games))):
+        fitted = linear.fit(terms, batches, spread=100, roughness=100, step=4, steps=100)
+        assert linear.loss(batches, fitted) < 0.8 * linear.loss(batches, np.array(terms.guesses))
+    samples = residual.samples(values, shipped("evaluation"))
+    before, after = (residual.loss(samples, residual.fit(samples, epochs)) for epochs in (1, 300))
+    assert after < 0.9 * before
+
+
+def test_labels_are_td_lambda_returns():
+    scores, expected = np.array([30, -50, 400]), [0.0]  # whoever is to move at the end has lost
+    for score in scores[::-1]:
+        own, later = expit(score / CENTIPAWNS_A_LOGIT), 1 - expected[-1]
+        expected.append((1 - self_play.FORESIGHT) * own + self_play.FORESIGHT * later)
+    assert self_play._labels(scores, 0.0) == pytest.approx(expected[:0:-1])
+
+
+def test_a_weights_file_of_another_format_is_refused(tmp_path, monkeypatch):
+    np.savez(tmp_path / "other.npz", format=99)
+    monkeypatch.setenv(weights.PATH_VARIABLE, str(tmp_path / "other.npz"))
+    with pytest.raises(ValueError, match="format 1"):
+        evaluation.TERMS.load()

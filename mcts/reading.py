@@ -108,7 +108,7 @@ def read_result(engine: Engine, state: Any, player: int, seed: int) -> Result:
 
 
 def _sampled_strategy(rows: list[Any], temperature: float) -> dict[int, float]:
-    """In proportion to visits ** (1 / temperature). A proven move counts as the most visited, or is left out."""
+    """In proportion to visits ** (1 / temperature). A proven move gets the most visits, or none."""
     most = max(row.visits for row in rows if row.rank >= 0)
     counts = [0 if row.rank < 0 else most if row.plies else row.visits for row in rows]
     weights = [(count / most) ** (1 / temperature) if most else 1.0 for count in counts]

@@ -11,8 +11,8 @@ from mcts.game import GameError
 
 _OUR_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("native", "core"))
 _GENERAL_ADVICE = (
-    "Compiled code has loops and arithmetic over numbers, tuples, lists and NumPy arrays, but not all of their "
-    "methods, nor other libraries: write this line with plainer steps."
+    "Compiled code has loops and arithmetic over numbers, tuples, lists and NumPy arrays, but not all of "
+    "their methods, nor other libraries: write this line with plainer steps."
 )
 _ADVICE = (
     (r"SEND|YIELD_FROM", "Write `for item in ...: yield item` in place of `yield from`."),

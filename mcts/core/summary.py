@@ -140,7 +140,7 @@ def _add_line(worker: Worker, tree: Tree, node: int) -> int:
         ):
             break
         count = _read_rows(tree, node, worker.rows, worker.row_count)
-        best = worker.rows[_rank(tree, worker.rows, worker.row_count, count, r.BY_VISITS)]
+        best = worker.rows[_rank(tree, worker.rows, worker.row_count, count, worker.final)]
         work += count
         if not best.visits:
             break

@@ -75,7 +75,8 @@ def test_settings_get_the_types_of_the_class(own):
 
 def test_a_module_is_found_in_the_current_folder(own, monkeypatch):
     monkeypatch.chdir(own.parent)
-    assert load_game("own:Options:size=9").size == 9
+    own.rename("found_here.py")  # other tests leave folders with an own.py on the path
+    assert load_game("found_here:Options:size=9").size == 9
 
 
 def test_an_edited_file_is_read_again(own):

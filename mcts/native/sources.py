@@ -48,7 +48,7 @@ class Sources:
         self._seen: dict[int, tuple[int, Any]] = {}
         self._names: set[str] = set()
         self._holders: list[tuple[Any, set[str]]] = []
-        self._bindings: list[tuple[Mapping[str, Any], str, Any]] = []
+        self._bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any]] = {}
         self._probes: list[tuple[Callable[[], Any], Any]] = []
         for root in roots:
             self._add(root)
@@ -58,7 +58,7 @@ class Sources:
 
     def is_current(self) -> bool:
         """False once a name has been bound anew, or a small list or array changed, as in a notebook."""
-        for namespace, name, value in self._bindings:
+        for namespace, name, value in self._bindings.values():
             if namespace.get(name, _MISSING) is not value:
                 return False
         return all(probe() == value for probe, value in self._probes)
@@ -121,7 +121,8 @@ class Sources:
     def _add_code(self, code: CodeType) -> set[str]:
         self._note(code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_exceptiontable)
         self._note(code.co_argcount, code.co_kwonlyargcount)
-        names = set(code.co_names)
+        # pytest adds names such as `@pytest_ar` to a failing assert, and they lead to its whole session.
+        names = set(filter(str.isidentifier, code.co_names))
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
                 names |= self._add_code(constant)
@@ -174,7 +175,5 @@ class Sources:
         value = namespace[name]
         self._note(name)
         self._add(value)
-        if not str(module).startswith("mcts.") and not any(
-            name == known and namespace is where for where, known, _ in self._bindings
-        ):
-            self._bindings.append((namespace, name, value))
+        if not str(module).startswith("mcts."):
+            self._bindings[id(namespace), name] = (namespace, name, value)

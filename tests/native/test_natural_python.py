@@ -11,6 +11,7 @@ import pytest
 
 import mcts
 from mcts.check import check_game
+from mcts.native.sources import Sources
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 NEIGHBOURS = [[1], [0, 2], [1, 3, 0], []]
@@ -152,6 +153,11 @@ class HighBit(NamedTuple):
 @pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit()])
 def test_compiled_games_agree_with_python(state):
     assert check_game(state, games=50, seconds=2).compiled
+
+
+def test_an_assert_does_not_make_the_test_runner_part_of_a_game():
+    reached = [thing for _, thing in Sources([TupleBoard.play])._seen.values()]
+    assert not [thing for thing in reached if "_pytest" in getattr(thing, "__name__", "")]
 
 
 def test_a_tuple_board_is_solved():

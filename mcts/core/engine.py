@@ -82,6 +82,7 @@ class Engine:
     def _set_up_tree(self, tree: Tree, size: int) -> int:
         plan, rules = self.plan, self.plan.rules
         tree.players, tree.has_proofs, tree.has_hints = rules.players, plan.proofs, bool(plan.hints)
+        tree.has_hint_visits = rules.records_movers
         tree.has_priors = bool(rules.priors or rules.has_chance or plan.noise or plan.batch)
         tree.has_memories = hasattr(plan.policy, "remember") or hasattr(plan.joint_policy, "remember")
         if plan.reward_range:

@@ -41,9 +41,9 @@ def update_minimax(worker: Worker, path: Path) -> None:
         if proof := proof_at(tree, step.node, step.edge):
             first_players = to_unit(tree, reward_of(tree, proof, 0))
         value = 1 - first_players if step.player else first_players
-        if tree.hint_visits[step.edge] and abs(tree.hints[step.edge] - value) < 1e-7:
+        if tree.edges[step.edge].visits > 1 and abs(tree.hints[step.edge] - value) < 1e-7:
             return
-        tree.hints[step.edge], tree.hint_visits[step.edge] = value, 1.0
+        tree.hints[step.edge] = value
         for slot in range(step.node + 1, step.node + 1 + tree.nodes[step.node].count):
-            value = max(value, tree.hints[slot] * tree.hint_visits[slot])
+            value = max(value, tree.hints[slot] * (tree.edges[slot].visits > 0))
         first_players = 1 - value if step.player else value

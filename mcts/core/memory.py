@@ -46,8 +46,8 @@ class Pages:
 
 def slot_bytes(tree: Tree) -> int:
     """What one edge or node takes, the table aside."""
-    columns = 4 * tree.has_priors + 8 * tree.has_memories + 4 * tree.has_proofs + 8 * tree.has_hints
-    return ctypes.sizeof(Edge) + columns
+    narrow_columns = tree.has_priors + tree.has_proofs + tree.has_hints + tree.has_hint_visits
+    return ctypes.sizeof(Edge) + 4 * narrow_columns + 8 * tree.has_memories
 
 
 def lay_out_tree(tree: Tree, pages: Pages, size: int, keyed: bool) -> int:
@@ -65,7 +65,7 @@ def lay_out_tree(tree: Tree, pages: Pages, size: int, keyed: bool) -> int:
         ("memories", c_double, tree.has_memories),
         ("proofs", c_int32, tree.has_proofs),
         ("hints", c_float, tree.has_hints),
-        ("hint_visits", c_float, tree.has_hints),
+        ("hint_visits", c_float, tree.has_hint_visits),
     ):
         if used:
             setattr(tree, name, pages.reserve(ctype, slots, huge=True))

@@ -79,6 +79,7 @@ class Tree(Record):
         ("has_memories", c_int64),
         ("has_proofs", c_int64),
         ("has_hints", c_int64),
+        ("has_hint_visits", c_int64),
         ("players", c_int64),
         ("half", c_int64),  # slots in each half
         ("start", c_int64),  # of the active half

@@ -75,7 +75,10 @@ def add_node(tree: Tree, count: int, player: int, key: int) -> int:
                 tree.memories[slot] = 0.0
         if tree.has_hints:
             for slot in range(node + 1, node + 1 + count):
-                tree.hints[slot], tree.hint_visits[slot] = 0.5, 0.0
+                tree.hints[slot] = 0.5
+        if tree.has_hint_visits:
+            for slot in range(node + 1, node + 1 + count):
+                tree.hint_visits[slot] = 0.0
     return node
 
 
@@ -106,6 +109,7 @@ def copy_edges(tree: Tree, source: int, target: int) -> None:
             tree.memories[target + at] = tree.memories[source + at]
         if tree.has_hints:
             tree.hints[target + at] = tree.hints[source + at]
+        if tree.has_hint_visits:
             tree.hint_visits[target + at] = tree.hint_visits[source + at]
 
 

@@ -42,7 +42,7 @@ class _Interpreter(interpreter.Interpreter):
 def translate(function: Any, identity: Any = None) -> Any:
     """A Python function in Numba's intermediate form."""
     identity = identity or bytecode.FunctionIdentity.from_function(function)
-    identity.code = _without_formatting(identity.code)
+    identity.code = _without_inline_consumers(_without_formatting(identity.code))
     return _Interpreter(identity).interpret(bytecode.ByteCode(identity))
 
 
@@ -57,6 +57,19 @@ def _without_formatting(code: CodeType) -> CodeType:
             patched[at : at + 2] = dis.opmap["NOP"], 0
         elif name == "FORMAT_VALUE":
             patched[at + 1] = 0
+    return code.replace(co_code=bytes(patched))
+
+
+def _without_inline_consumers(code: CodeType) -> CodeType:
+    """Python 3.14 writes `any(generator)` both as a loop and as a call. This always jumps to the call."""
+    patched, steps = bytearray(code.co_code), list(dis.get_instructions(code))
+    for at in range(len(steps) - 4):
+        if [step.opname for step in steps[at : at + 3]] == ["COPY", "LOAD_COMMON_CONSTANT", "IS_OP"]:
+            jump = next(step for step in steps[at:] if step.opname == "POP_JUMP_IF_FALSE")
+            start, end = steps[at].offset, jump.offset + 4  # past the jump and its cache
+            far, near = divmod(jump.arg or 0, 256)
+            padding = [dis.opmap["NOP"], 0] * ((end - start) // 2 - 2)
+            patched[start:end] = [*padding, dis.opmap["EXTENDED_ARG"], far, dis.opmap["JUMP_FORWARD"], near]
     return code.replace(co_code=bytes(patched))
 
 

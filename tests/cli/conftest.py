@@ -34,7 +34,11 @@ def run():
 
 
 class Terminal:
-    """`mcts` in a real pseudo-terminal, with an emulated screen."""
+    """`mcts` in a real pseudo-terminal, with an emulated screen.
+
+    The screen shows the output up to the text last waited for and no further, so what a test
+    sees does not depend on how far ahead the program has run.
+    """
 
     def __init__(self, arguments, environment):
         import pexpect
@@ -52,17 +56,16 @@ class Terminal:
             encoding="utf-8",
             dimensions=(60, 80),
         )
-        self.process.logfile_read = self
 
-    def write(self, text):
+    def _show(self, text):
         self.output += text
         self._stream.feed(text)
 
-    def flush(self):
-        pass
-
-    def wait_for(self, text):
-        self.process.expect_exact(text)
+    def wait_for(self, *texts):
+        """Waits for the first of the texts to come, and gives it."""
+        self.process.expect_exact(texts)
+        self._show(self.process.before + self.process.after)
+        return self.process.after
 
     def answer(self, question, keys):
         """Waits for the question, types, and waits until the line has been taken."""
@@ -71,7 +74,7 @@ class Terminal:
         self.wait_for("\x1b[?2004l")
 
     def finish(self):
-        self.process.read()
+        self._show(self.process.read())
         self.process.close()
         assert "Traceback" not in self.output
         return self.process.exitstatus

@@ -16,7 +16,7 @@ def test_from_the_menu_to_the_review(terminal):
     game.answer("Level", "5")
     # A square that is taken is refused, so these end the game whatever the replies are.
     for square in ["a2", "c2", "b1", "b3", "a1", "c3", "a3", "c1", "b2"]:
-        if game.process.expect_exact(["Your move", "You lose", "Draw"]):
+        if game.wait_for("Your move", "You lose", "Draw") != "Your move":
             break
         game.process.send(square + "\r")
         game.wait_for("\x1b[?2004l")

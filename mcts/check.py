@@ -32,7 +32,8 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
         raise ValueError("the game is over at this state: rewards() must give None while it goes on")
     rng, deadline = random.Random(seed), time.perf_counter() + seconds
     by_key: dict[Any, Any] = {}
-    probes.probe(state, rng, games, seconds / 2, _MOST_PLIES)
+    first_chances = probes.branch(rng)
+    probes.probe(state, probes.branch(rng), games, seconds / 2, _MOST_PLIES)
     played = states = 0
     while not played or (played < games and time.perf_counter() < deadline):
         start = game.seen_by(state, rng.randrange(plan.rules.players), rng.getrandbits(32))
@@ -50,7 +51,7 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
         for rules in (plan.rules, make_plan(Settings(**TEXTBOOK), state).rules):
             both_ways.compare(compiled_game.load(state, rules), rules, samples)
     while state.rewards() is None and state.player() == game.CHANCE:
-        state = game.successor(state, game.random_step(state, rng))
+        state = game.successor(state, game.random_step(state, first_chances))
     if state.rewards() is None:
         Agent(seed=seed).search(state, 2000, min(seconds, 0.2), player=max(state.player(), 0))
     return Report(played, states, plan.compiled)

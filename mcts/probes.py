@@ -25,19 +25,24 @@ _CARRIED_DICE = (
 def probe(state: Any, rng: random.Random, games: int, seconds: float, most_plies: int) -> None:
     """Play up to `games` random games from `state`, for about `seconds`. Raises GameError at a fault."""
     deadline, copies_differ = time.perf_counter() + seconds, False
-    spare = conformance.spare_copy(state)
+    spare, comparing = conformance.spare_copy(state), branch(rng)
     for _ in range(games):
         start = _dealt(spare, rng.getrandbits(32))
         halfway = (time.perf_counter() + deadline) / 2
-        copies_differ |= _check_sharing(start, rng, halfway, most_plies)
-        conformance.check_repeatable(start, rng, deadline, most_plies)
+        copies_differ |= _check_sharing(start, branch(rng), halfway, most_plies)
+        conformance.check_repeatable(start, branch(rng), deadline, most_plies)
         if time.perf_counter() > deadline:
             break
     # Both are often harmless (a cache left out, a generator for drawing), so only the play can tell.
     if copies_differ:
-        _compare(spare, rng, _LOSSY_COPY, lambda: spare, in_place=True)
+        _compare(spare, branch(comparing), _LOSSY_COPY, lambda: spare, in_place=True)
     if conformance.generators(spare):
-        _compare(spare, rng, _CARRIED_DICE, lambda: _reseeded(spare, rng), in_place=False)
+        _compare(spare, comparing, _CARRIED_DICE, lambda: _reseeded(spare, comparing), in_place=False)
+
+
+def branch(rng: random.Random) -> random.Random:
+    """A generator for work that the clock may cut short, so that a seed still fixes all that follows it."""
+    return random.Random(rng.getrandbits(64))
 
 
 def parts(state: Any) -> dict[str, tuple[Any, bytes | None]]:

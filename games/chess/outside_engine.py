@@ -23,6 +23,7 @@ from mcts.catalog.syntax import SWITCHES
 from mcts.tournament.processes import family_of, kill
 
 HANDSHAKE_SECONDS = 20.0
+READY_SECONDS = 120.0  # an engine may load a network first, or compile
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 1.0  # past a fallen flag, or after `quit`
 
@@ -80,7 +81,7 @@ class OutsideEngine:
         try:
             if self._engine is None or self._engine.returncode.done():
                 self._start()
-            self._wait(self._new_game(), self._timeout, "hang")
+            self._wait(self._new_game(), max(self._timeout, READY_SECONDS), "hang")
         except Forfeit as fault:
             self._fault = fault
 
@@ -129,7 +130,7 @@ class OutsideEngine:
         self._kill()
         try:
             self._engine = chess.engine.SimpleEngine.popen_uci(
-                self._command, timeout=min(self._timeout, HANDSHAKE_SECONDS), stderr=subprocess.DEVNULL
+                self._command, timeout=HANDSHAKE_SECONDS, stderr=subprocess.DEVNULL
             )
         except TimeoutError:
             raise Forfeit("hang", "the program does not answer `uci`") from None

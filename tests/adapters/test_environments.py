@@ -303,12 +303,12 @@ class DeepCopiedAtEachPly(DeepCopiedBoard):
         return after
 
 
-def test_a_deep_copied_lake_is_named():
+def test_a_deep_copied_lake_is_named(unhurried):
     with pytest.raises(mcts.GameError, match="secretly random"):
         check_game(DeepCopiedLake(started("FrozenLake-v1")), games=2)
 
 
 @pytest.mark.parametrize("cls", [DeepCopiedBoard, DeepCopiedAtEachPly])
-def test_a_deep_copied_board_is_named(cls):
+def test_a_deep_copied_board_is_named(cls, unhurried):
     with pytest.raises(mcts.GameError, match="deep-copied"):
         mcts.search(cls(classic("connect_four_v3", [3, 3])), simulations=10)

@@ -186,7 +186,7 @@ class KeyedByTheCoin(Coin):
         (KeyedByTheCoin, r"information_key\(\) must not"),
     ],
 )
-def test_check_names_a_leak(cls, words):
+def test_check_names_a_leak(cls, words, unhurried):
     with pytest.raises(mcts.GameError, match=words):
         check_game(cls(), games=50)
 
@@ -198,6 +198,6 @@ def test_a_search_leaves_the_callers_cards_where_they_are():
     assert state.pack == list(range(20))
 
 
-def test_check_passes_sound_games():
+def test_check_passes_sound_games(unhurried):
     for state in (Peek(), *map(Coin, range(4))):
         assert check_game(state, games=20).games == 20

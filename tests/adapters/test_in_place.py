@@ -10,6 +10,8 @@ import pytest
 import mcts
 from mcts.check import check_game
 
+pytestmark = pytest.mark.usefixtures("unhurried")
+
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
 

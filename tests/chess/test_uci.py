@@ -40,9 +40,9 @@ class Gui:
         for command in commands:
             assert self.session.handle(command)
 
-    def until(self, start):
+    def until(self, words):
         heard = [self.lines.get(timeout=PATIENCE)]
-        while not heard[-1].startswith(start):
+        while words not in heard[-1]:
             heard.append(self.lines.get(timeout=PATIENCE))
         return heard
 
@@ -93,7 +93,7 @@ def test_uci_is_answered_without_the_compiler_and_piped_commands_are_finished():
 
 def test_an_infinite_search_holds_back_even_a_mate_until_stop(gui):
     gui.say(FOOLS_MATE, "go infinite")
-    assert " score mate 1 " in gui.until("info depth")[-1]
+    assert not any("bestmove" in line for line in gui.until(" score mate 1 "))
     assert gui.has_not_moved()
     assert gui.move("stop") == "d8h4"
 
@@ -200,4 +200,6 @@ def test_searchmoves_and_multipv(gui):
 )
 def test_mates_are_counted_in_moves_from_the_engines_side(gui, fen, score):
     gui.say(f"position fen {fen}", "go infinite")
-    assert f" score {score} " in gui.until("info depth")[-1]
+    heard = gui.until(f" score {score} ")
+    gui.say("stop")
+    assert f" score {score} " in (heard + gui.until("bestmove"))[-2]

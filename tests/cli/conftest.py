@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mcts.cli import app
+from mcts.cli.thinking import Budget
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +19,14 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MCTS_GAMES_DIR", str(tmp_path / "kept"))
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def hints_without_a_clock(monkeypatch):
+    """In this process, the hint and the review search for a number of simulations alone."""
+    monkeypatch.setattr("mcts.cli.play.session.HINT_BUDGET", Budget(simulations=20_000))
+    for name, value in {"SIMULATIONS": 20_000, "SECONDS_A_SEARCH": 1e6, "SECONDS_IN_ALL": 1e6}.items():
+        monkeypatch.setattr(f"mcts.cli.play.review.{name}", value)
 
 
 @pytest.fixture
@@ -72,6 +82,10 @@ class Terminal:
         self.wait_for(question)
         self.process.send(keys + "\r")
         self.wait_for("\x1b[?2004l")
+
+    def interrupt(self):
+        """Ctrl-C's signal alone: the key would also make the terminal drop output that is not yet read."""
+        self.process.kill(signal.SIGINT)
 
     def finish(self):
         self._show(self.process.read())

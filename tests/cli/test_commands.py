@@ -98,7 +98,7 @@ def test_moves_can_be_pasted_with_their_numbers():
     assert split_moves("4, 0.5 1,2") == ["4", "0.5", "1,2"]
 
 
-def test_check_passes_a_sound_game_and_names_a_broken_rule(run):
+def test_check_passes_a_sound_game_and_names_a_broken_rule(run, unhurried):
     assert "no rule in 7 random games" in run("check", "own.py:Nim", "--games", "7")
     assert "range" in run("check", "own.py:OutOfRange", status=2)
 

@@ -210,9 +210,12 @@ def test_an_error_in_the_users_game_names_their_line_and_the_game_is_kept(run):
     assert "stones=4" in run("play", "--resume")
 
 
-def test_a_whole_game_of_goofspiel(run):
-    output = run("play", "goofspiel:cards=3", "--simulations", "200", typed=["1", "1", "2", "3"])
-    assert output.count("Your move") == 4 and len(endings(output)) == 1
+@pytest.mark.parametrize("seed", "0123")
+def test_a_whole_game_of_goofspiel(run, seed):
+    output = run("play", "goofspiel:cards=3", "--simulations", "200", "--seed", seed, typed="1123")
+    bids = re.findall(r"Player 1 plays (\d)", output)
+    assert bids in (["1", "2"], ["1", "2", "3"])  # it ends once the last prize cannot matter
+    assert output.count("Your move") == len(bids) + 1 and len(endings(output)) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 """Whole games through a real pseudo-terminal."""
 
-import random
 import re
+import secrets
 import signal
 
 import pytest
 
 
 def test_from_the_menu_to_the_review(terminal):
-    game = terminal("play")
+    game = terminal("play", "--seed", "1")
     game.answer("Game", "tictactoo")
     game.wait_for("Did you mean tictactoe?")
     game.answer("Game", "tic\t")
@@ -57,7 +57,7 @@ def test_the_live_panel_comes_and_goes_and_ctrl_c_keeps_the_game(terminal, run):
     game.answer("Your move", "4")
     game.wait_for("simulations in")
     assert re.search(r"move +visits +win chance", game.text) and "main line" in game.text
-    game.process.sendintr()
+    game.interrupt()
     assert game.finish() == 0
     assert "win chance" not in game.text and not game.screen.cursor.hidden
     assert "Yellow plays" in run("play", "--resume", "--simulations", "10")
@@ -94,7 +94,7 @@ def test_no_color_gives_a_plain_board(terminal):
 def test_ctrl_c_ends_an_analysis_with_what_it_has_found(terminal):
     analysis = terminal("analyse", "connect4", "--agent", "default:early_stop=off", "--seconds", "200")
     analysis.wait_for("simulations in")
-    analysis.process.sendintr()
+    analysis.interrupt()
     assert analysis.finish() == 0
     assert "Best move" in analysis.text
 
@@ -103,7 +103,7 @@ def test_a_first_compile_says_what_it_is_doing(terminal, folder):
     # A policy that no cache has seen, for the random constant in its code.
     (folder / "fresh.py").write_text(
         "from typing import NamedTuple\nimport mcts\n\n@mcts.compiled\nclass Fresh(NamedTuple):\n"
-        f"    def score(self, arm):\n        return {random.random()} - arm.visits\n"
+        f"    def score(self, arm):\n        return {secrets.randbits(50)} - arm.visits\n"
     )
     game = terminal("play", "own.py:Nim", "--second", "--agent", "fresh.py:Fresh", "--simulations", "9")
     game.wait_for("Compiling the search")

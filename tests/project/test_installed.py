@@ -85,7 +85,7 @@ def test_it_is_the_wheel_that_runs(installed):
 
 def test_it_plays(installed):
     moves = "".join(f"{column}{row}\n" for row in "123" for column in "abc")
-    played = installed("mcts", "play", "tictactoe", "--simulations", "5000", typed=moves)
+    played = installed("mcts", "play", "tictactoe", "--simulations", "5000", "--seed", "1", typed=moves)
     assert "You lose" in played.stdout or "Draw" in played.stdout, played.stderr
 
 

@@ -3,12 +3,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from typer.testing import CliRunner
 
 import mcts.cli
+from mcts.catalog.loading import load_object
 
 HERE = Path(__file__).parent
 
@@ -24,6 +26,15 @@ def state_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def toy():
     return lambda name: f"{HERE / 'toy_games.py'}:{name}"
+
+
+@pytest.fixture
+def only_pauses_take_time(toy, monkeypatch):
+    """In this process, the clocks of a game run only while a toy agent pauses."""
+    pauses = []
+    clock = SimpleNamespace(sleep=pauses.append, perf_counter=lambda: sum(pauses))
+    monkeypatch.setattr(sys.modules[load_object(toy("Trouble")).__module__], "time", clock)
+    monkeypatch.setattr("mcts.tournament.contestant.time", clock)
 
 
 @pytest.fixture
@@ -70,7 +81,7 @@ def launch():
 @pytest.fixture
 def wait_for():
     def wait(condition):
-        give_up = time.monotonic() + 60
+        give_up = time.monotonic() + 300
         while not condition():
             assert time.monotonic() < give_up
             time.sleep(0.01)

@@ -14,7 +14,7 @@ def test_a_cluster_gets_the_users_files_and_survives_a_killed_worker(
     for name in ("home", "away"):
         (tmp_path / name).mkdir()
     shutil.copy(toy("")[:-1], tmp_path / "home/shipped_rules.py")
-    (tmp_path / "home/mine.py").write_text("from shipped_rules import Noughts, Trouble\n")
+    (tmp_path / "home/mine.py").write_text("from shipped_rules import Gated, Noughts\n")
     monkeypatch.chdir(tmp_path / "home")
 
     contact = tmp_path / "scheduler.json"
@@ -35,14 +35,16 @@ def test_a_cluster_gets_the_users_files_and_survives_a_killed_worker(
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2)
 
-    killed_at = []
+    killed_at, gate = [], tmp_path / "gate"
+    gate.touch()
 
     def kill_one(progress):
         if progress.played and not killed_at:
             workers[0].kill()
             killed_at.append(progress.played)
+            gate.unlink()
 
-    entries = "mine.py:Noughts", ["mine.py:Trouble:pause=0.005", "alphabeta:depth=2"]
+    entries = "mine.py:Noughts", [f"mine.py:Gated:gate={gate}", "alphabeta:depth=2"]
     run(*entries, games=100, cluster=address, out=tmp_path / "cluster", progress=kill_one)
     run(*entries, games=100, jobs=1, out=tmp_path / "here")
     assert 0 < killed_at[0] < 100

@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import sys
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import chess.pgn
 import pytest
 
+from games import Chess
+from mcts.catalog import parse_agent
 from mcts.tournament import run
 
 STOCKFISH = shutil.which("stockfish") or shutil.which("stockfish", path="/usr/games")
@@ -13,6 +16,7 @@ needs_stockfish = pytest.mark.skipif(not STOCKFISH, reason="Stockfish is not ins
 
 @pytest.fixture
 def log(tmp_path):
+    (tmp_path / "engine.log").touch()
     return tmp_path / "engine.log"
 
 
@@ -46,7 +50,7 @@ def test_a_faulty_engine_forfeits_and_the_run_goes_on(fake, tmp_path, stored, mo
     assert [(game["end"], words in game["reason"]) for game in stored(tmp_path / "run")] == [(end, True)] * 2
 
 
-def test_a_flag_against_a_bare_king_is_a_draw(fake, tmp_path, stored):
+def test_a_flag_against_a_bare_king_is_a_draw(fake, tmp_path, stored, only_pauses_take_time):
     position = "4k3/8/8/8/8/8/P7/R3K3 w - - 0 1"
     run(
         "chess",
@@ -76,21 +80,29 @@ def test_an_engine_gets_its_options_the_clock_and_the_history(fake, log):
 @pytest.mark.parametrize(
     ("mode", "more", "words"),
     [
-        ("mute", ",timeout=0.5", "does not answer"),
+        ("mute", "", "does not answer"),
         ("fair", ",Hash=1", "Hash"),
         ("fair", ",Own Book=7", "true or"),
     ],
 )
-def test_an_engine_that_cannot_start_is_an_error_before_play(fake, tmp_path, mode, more, words):
+def test_an_engine_that_cannot_start_is_an_error_before_play(fake, tmp_path, monkeypatch, mode, more, words):
+    if mode == "mute":
+        monkeypatch.setattr("games.chess.outside_engine.HANDSHAKE_SECONDS", 0.5)
     with pytest.raises(ValueError, match=words):
         run("chess", ["random", fake(mode, more)], out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 
+def test_the_timeout_of_a_move_does_not_hurry_an_engines_start(fake, log):
+    with contextlib.closing(parse_agent(fake("fair", ",timeout=1e-6")).build()) as engine:
+        engine.prepare(Chess())
+    assert "isready" in log.read_text()
+
+
 @pytest.mark.parametrize(("how", "jobs"), [("kill", 2), ("terminate", 1)])
 def test_no_hung_engine_outlives_a_stopped_run(fake, log, launch, wait_for, how, jobs):
     process = launch("mcts.cli", "tournament", "chess", fake("hang"), "random", "--jobs", jobs)
-    wait_for(lambda: log.exists() and log.read_text().count("\ngo ") == jobs)
+    wait_for(lambda: log.read_text().count("\ngo ") == jobs)
     getattr(process, how)()
     assert process.wait(60) != 0
 

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import time
+from pathlib import Path
 
 from mcts import GameError
 from mcts.catalog import expand_sweep, load_game, parse_agent
@@ -100,17 +101,11 @@ def with_one_value_changed(document, rng):
     return document
 
 
-def test_stored_tournaments(toy, tmp_path, capsys):
-    run(
-        toy("Bids"),
-        ["random", "alphabeta:depth=1"],
-        games=4,
-        sprt=(0, 5),
-        clock=(9, 1),
-        jobs=1,
-        out=tmp_path / "a",
-    )
-    run(toy("Sums:players=3"), ["random"] * 3, games=4, jobs=1, out=tmp_path / "b")
+def test_stored_tournaments(toy, tmp_path, capsys, monkeypatch, only_pauses_take_time):
+    monkeypatch.chdir(Path(__file__).parent)  # with no path and no timing in them, the files never vary
+    agents, options = ["random", "alphabeta:depth=1"], {"games": 4, "jobs": 1}
+    run("toy_games.py:Bids", agents, sprt=(0, 5), clock=(9, 1), out=tmp_path / "a", **options)
+    run("toy_games.py:Sums:players=3", ["random"] * 3, out=tmp_path / "b", **options)
     accepted = 0
     for seed in rounds(400):
         rng = random.Random(seed)

@@ -92,7 +92,7 @@ def test_a_game_that_never_ends_is_cut_and_drawn(toy):
     assert "20 games were cut at 50 plies" in " ".join(report.notes)
 
 
-@pytest.mark.parametrize("result", ["Endless", "Sums"])
+@pytest.mark.parametrize("result", ["Endless", "Sums:picks=10"])
 def test_json_is_strict_and_finite_for_all_draws_and_all_wins(cli, toy, result):
     words = [toy(result), toy("Highest"), "random", "--games", 20, "--max-plies", 20, "--jobs", 1, "--json"]
     document = json.loads(cli("tournament", *words).stdout, parse_constant=pytest.fail)
@@ -102,7 +102,6 @@ def test_json_is_strict_and_finite_for_all_draws_and_all_wins(cli, toy, result):
 
 
 def test_repeated_games_claim_no_significance(toy):
-    agents = [toy("Highest"), "alphabeta:depth=1"]
     report = run(toy("Sums:picks=1,players=2"), [toy("Highest"), toy("Highest")], games=40)
     assert report.distinct_games == 2
     assert "Only 2 of the 40 games were distinct" in report.notes[0]
@@ -135,6 +134,7 @@ def test_sprt_gives_up_on_repeats(toy):
         ("pause=0.3", "time", "0.250 s left"),
     ],
 )
+@pytest.mark.usefixtures("only_pauses_take_time")
 def test_a_fault_loses_the_game_with_its_reason(toy, tmp_path, stored, settings, end, words):
     agent = toy(f"Trouble:{settings}")
     report = run(toy("Noughts"), [agent, "random"], games=2, clock=(0.25, 0), out=tmp_path)
@@ -145,7 +145,7 @@ def test_a_fault_loses_the_game_with_its_reason(toy, tmp_path, stored, settings,
         assert words in game["reason"]
 
 
-def test_preparing_is_not_on_the_clock(toy):
+def test_preparing_is_not_on_the_clock(toy, only_pauses_take_time):
     report = run(
         toy("Noughts"), [toy("Trouble:kind=slow-start,pause=0.6"), "random"], games=2, clock=(0.5, 0)
     )

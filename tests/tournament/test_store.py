@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from mcts.tournament import load, run, runner, store
@@ -118,14 +119,13 @@ def test_a_foreign_or_newer_folder_is_left_alone(play, tmp_path):
 def test_kill_9_leaves_no_worker_and_resumes_to_the_unbroken_result(
     toy, tmp_path, launch, wait_for, is_gone, stored
 ):
-    game, agents, folder = (
-        toy("Noughts"),
-        [toy("Trouble:pause=0.002"), "alphabeta:depth=2"],
-        tmp_path / "broken",
-    )
+    game, folder, gate = toy("Noughts"), tmp_path / "broken", tmp_path / "gate"
+    agents = [toy(f"Gated:gate={gate}"), "alphabeta:depth=2"]
+    gate.touch()
     process = launch("mcts.cli", "tournament", game, *agents, "--games", 120, "--jobs", 2, "--out", folder)
-    wait_for(lambda: (folder / "games.jsonl").exists() and (folder / "games.jsonl").stat().st_size > 2000)
+    wait_for(lambda: (folder / "games.jsonl").exists() and load(folder).games >= 3)
     process.suspend()
+    wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
     before, workers = contents(folder), process.children(recursive=True)
     with pytest.raises(ValueError, match="another tournament is running"):
         run(game, agents, games=200, out=folder)
@@ -134,6 +134,7 @@ def test_kill_9_leaves_no_worker_and_resumes_to_the_unbroken_result(
     assert len(workers) >= 2
     wait_for(lambda: all(is_gone(worker.pid) for worker in workers))
     assert not load(folder).finished
+    gate.unlink()
 
     resumed = run(game, agents, games=120, jobs=3, out=folder)
     assert results(resumed) == results(run(game, agents, games=120, jobs=1, out=tmp_path / "whole"))
@@ -190,9 +191,10 @@ def test_a_script_needs_no_main_guard_and_prints_only_its_own(toy, tmp_path):
 
 def test_without_out_only_a_long_run_is_kept(cli, toy, state_folder, monkeypatch):
     words = ["tournament", toy("Noughts"), *AGENTS, "--games", 4, "--jobs", 1]
+    monkeypatch.setattr(runner, "KEEP_AFTER_SECONDS", 1e6)
     assert cli(*words).exit_code == 0
     assert list(state_folder.iterdir()) == []
-    monkeypatch.setattr(runner, "KEEP_AFTER_SECONDS", 0)
+    monkeypatch.setattr(runner, "KEEP_AFTER_SECONDS", -1)
     said = cli(*words).stderr
     (folder,) = state_folder.iterdir()
     assert str(folder) in said

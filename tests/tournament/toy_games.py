@@ -204,6 +204,22 @@ class Trouble:
         return 99 if self.kind == "illegal" else self.rng.choice(list(state.legal_actions()))
 
 
+class Gated(Trouble):
+    """After a dozen games in one process it waits while the file `gate` exists, so a run cannot end."""
+
+    searches = 0
+
+    def __init__(self, gate: str, seed=None):
+        super().__init__(seed=seed)
+        self.gate = gate
+
+    def search(self, state, simulations=None, seconds=None):
+        Gated.searches += 1
+        while Gated.searches > 60 and os.path.exists(self.gate):
+            time.sleep(0.01)
+        return super().search(state)
+
+
 class NoBudget:
     def search(self, state):
         return 0

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
+import gc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba.core import compiler, errors, registry, runtime, typed_passes, types, untyped_passes
@@ -33,7 +35,7 @@ def load_runtime() -> None:
 
 def build(function: Callable[..., int], record: type, kinds: tuple[Kind, ...], classes: list[type]) -> Image:
     """Compile `function(record, integer)`."""
-    with global_compiler_lock, warnings.catch_warnings():
+    with global_compiler_lock, warnings.catch_warnings(), _without_collecting():
         warnings.simplefilter("ignore", errors.NumbaWarning)
         program = Program(kinds, classes, _dispatcher)
 
@@ -54,6 +56,19 @@ def build(function: Callable[..., int], record: type, kinds: tuple[Kind, ...], c
         used = {variable.name for variable in module.global_variables}
         tables = {name: content for name, content in program.tables.items() if name in used}
         return Image(target_machine().emit_object(module), imports, tables)
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Nearly all that a compile makes lives to its end, and looking for garbage takes a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+            gc.collect()  # now, and not within the deadline of some later search
 
 
 def _dispatcher(program: Program, function: Callable[..., Any], filling: bool) -> Any:

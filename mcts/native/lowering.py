@@ -12,6 +12,7 @@ from numba.core.imputils import fix_returning_optional
 
 from mcts.native.cache import table_address
 from mcts.native.intrinsics import checked_index, make_array, spill
+from mcts.native.typing_rules import is_scalar_builtin
 
 _LARGEST_INLINE_TABLE = 512
 _LARGEST_SELECTED_TUPLE = 4
@@ -19,6 +20,11 @@ _LARGEST_SELECTED_TUPLE = 4
 
 class Lowering(lowering.Lower):
     """Numba's lowering, with our cases ahead of its own."""
+
+    def delvar(self, name: str) -> None:
+        # Numba also zeroes numbers, which only gives LLVM more to remove.
+        if self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo():
+            super().delvar(name)
 
     def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
         signature = self.fndesc.calltypes[expression]
@@ -28,14 +34,18 @@ class Lowering(lowering.Lower):
         # The processor takes a count modulo 64, where Python never wraps it.
         builder, operand_type = self.builder, signature.args[0]
         value, count = (self._cast_var(side, operand_type) for side in (expression.lhs, expression.rhs))
+        is_left = operation is operator.lshift
+        shift = builder.shl if is_left else builder.ashr if operand_type.signed else builder.lshr
+        if 0 <= getattr(self.typeof(expression.rhs.name), "literal_value", -1) < 64:
+            return self.context.cast(builder, shift(value, count), signature.return_type, result_type)
         too_far = builder.icmp_unsigned(">", count, count.type(63))
-        negative = builder.icmp_signed("<", count, count.type(0))
-        with builder.if_then(too_far if operation is operator.lshift else negative, likely=False):
+        with builder.if_then(too_far if is_left else builder.icmp_signed("<", count, count.type(0)), False):
             self.context.call_conv.return_user_exc(builder, OverflowError, ())
-        if operation is operator.rshift and operand_type.signed:
-            shifted = builder.ashr(value, builder.select(too_far, count.type(63), count))
+        if is_left:
+            shifted = shift(value, count)
+        elif operand_type.signed:
+            shifted = shift(value, builder.select(too_far, count.type(63), count))
         else:
-            shift = builder.shl if operation is operator.lshift else builder.lshr
             shifted = builder.select(too_far, value.type(0), shift(value, count))
         return self.context.cast(builder, shifted, signature.return_type, result_type)
 
@@ -86,8 +96,22 @@ class Lowering(lowering.Lower):
         if expression.vararg:
             arguments += tuple(self.typeof(expression.vararg.name))
         keywords = tuple(name for name, _ in expression.kws)
+        if not keywords and is_scalar_builtin(called, signature.args):
+            return self._lower_scalar_builtin(called, expression, signature)
         called = self.metadata["program"].callee(called, arguments, keywords)
         return super()._lower_call_normal(called, expression, signature)
+
+    def _lower_scalar_builtin(self, called: Any, expression: Any, signature: Any) -> Any:
+        builder, result = self.builder, signature.return_type
+        given = self.fold_call_args(called, signature, expression.args, expression.vararg, expression.kws)
+        kept, *others = (
+            self.context.cast(builder, *pair, result) for pair in zip(given, signature.args, strict=True)
+        )
+        relation = operator.lt if called.typing_key is min else operator.gt
+        for other in others:
+            beats = self.context.get_function(relation, types.boolean(result, result))(builder, (other, kept))
+            kept = builder.select(beats, other, kept)
+        return kept
 
     def _lower_call_RecursiveCall(self, called: Any, expression: Any, signature: Any) -> Any:
         # All of a kernel is linked at once, so a function that is still compiling can be called by name.

@@ -80,6 +80,7 @@ class Program:
         self.tables: dict[str, bytes] = {}
         self.failures: list[Failure] = []
         self.constants: dict[tuple[int, bool], tuple[Any, Any]] = {}
+        self.signatures: dict[tuple[Any, ...], Any] = {}
         self._jit = jit
         self._dispatchers: dict[tuple[Any, bool], Any] = {}
         self._forwarders: dict[Any, Any] = {}

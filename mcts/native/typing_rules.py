@@ -6,6 +6,7 @@ from typing import Any
 from numba.core import types, typing
 
 from mcts.native.program import Member, Program
+from mcts.native.records import PointerType, RecordType
 
 _ARITHMETIC = {
     getattr(operator, prefix + name): name
@@ -14,6 +15,18 @@ _ARITHMETIC = {
 } | {operator.and_: "and", operator.iand: "and", operator.or_: "or", operator.ior: "or"}
 _SAME_TYPED = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, min, max, divmod}
 _OVER_ITEMS = {"getiter", operator.getitem, operator.contains, enumerate, sum, min, max}
+
+
+_PLAIN = types.Number | types.Boolean | types.Array | types.RangeType | RecordType | PointerType
+
+
+def is_scalar_builtin(called: Any, arguments: Any) -> bool:
+    """Whether this is `int`, `min` or `max` of numbers. Numba would compile a function for each such call."""
+    operation = called.typing_key if isinstance(called, types.Function) else None
+    if operation is int and len(arguments) == 1:
+        return isinstance(arguments[0], types.Integer | types.Boolean | types.Float)
+    are_numbers = all(isinstance(given, types.Integer | types.Float) for given in arguments)
+    return (operation is min or operation is max) and len(arguments) > 1 and are_numbers
 
 
 def _are_integers(*given: Any) -> bool:
@@ -38,6 +51,16 @@ class TypingRules(typing.Context):
         return super().unify_pairs(first, second)
 
     def resolve_function_type(self, called: Any, arguments: Any, keywords: Any) -> Any:
+        # Inference asks about each operator many times over, and Numba tries all its templates each time.
+        is_operator = getattr(getattr(called, "typing_key", called), "__module__", "") == "_operator"
+        if not (is_operator and not keywords and all(isinstance(given, _PLAIN) for given in arguments)):
+            return self._resolve(called, arguments, keywords)
+        key, known = (called, *arguments), self.program.signatures
+        if key not in known:
+            known[key] = self._resolve(called, arguments, keywords)
+        return known[key]
+
+    def _resolve(self, called: Any, arguments: Any, keywords: Any) -> Any:
         operation = getattr(called, "typing_key", None if isinstance(called, types.Type) else called)
         if isinstance(called, types.Function) and not keywords and _are_integers(*arguments):
             if operation in _ARITHMETIC:
@@ -45,6 +68,12 @@ class TypingRules(typing.Context):
             if operation in _SAME_TYPED or operation is range:
                 common = types.int64 if operation is range else _common(*arguments)
                 arguments = (common,) * len(arguments)
+        if not keywords and is_scalar_builtin(called, arguments):
+            arguments = tuple(map(types.unliteral, arguments))
+            result = self.unify_types(*arguments)
+            return (types.int64 if operation is int and result not in types.integer_domain else result)(
+                *arguments
+            )
         if isinstance(called, Member | types.NamedTupleClass | types.Dispatcher):
             # Otherwise a function is compiled again for each constant that it is given.
             arguments = tuple(map(types.unliteral, arguments))

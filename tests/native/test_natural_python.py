@@ -229,6 +229,12 @@ def idioms(bits, n):
     )
 
 
+def scalars(bits, n):
+    low = bits & 255
+    total = int(-n / 4) + int(n > 5) + int(low) + min(low, n, 7) + max(n - 6, 0.5) + max(-n, -3)
+    return total + min(n, math.nan) + math.isnan(max(math.nan, n)) + (bits >> 63) + (-n >> 2) + (n << 3)
+
+
 @mcts.compiled
 class MixedRewards(NamedTuple):
     total: int = 0
@@ -260,7 +266,7 @@ def test_rewards_may_take_another_form_on_each_branch():
     assert check_game(MixedRewards(), games=50, seconds=2).compiled
 
 
-@pytest.mark.parametrize("function", [mixture, idioms])
+@pytest.mark.parametrize("function", [mixture, idioms, scalars])
 def test_functions_agree_with_python(function):
     fast, rng = mcts.compile_function(function), random.Random(1)
     for _ in range(500):

@@ -94,6 +94,11 @@ class Agent:
         """The algorithm of the papers and nothing else; by default UCT. `settings` add to it."""
         return cls(UCT() if policy is None else policy, seed=seed, **TEXTBOOK | settings)
 
+    @property
+    def threads(self) -> int:
+        """The most that a search uses. A tournament keeps as many cores free for it."""
+        return int(self._settings.threads)
+
     def reset(self, seed: int | None = None) -> None:
         """Forget the tree, and start again from `seed` (a random one if None)."""
         if seed is not None and not hasattr(seed, "__index__"):

@@ -6,7 +6,9 @@ import pytest
 from mcts import GameError
 from mcts.catalog import load_game
 from mcts.tournament import run as run_anywhere
+from mcts.tournament import runner
 from mcts.tournament.openings import replay
+from mcts.tournament.workers import ThisProcess
 
 
 def run(*arguments, **options):
@@ -240,3 +242,12 @@ def test_an_agent_prepares_on_a_start_that_gives_nothing_away(toy, tmp_path):
         "    def search(self, state, simulations, seconds): return 0\n"
     )
     assert run(toy("Secret:coin=7"), [f"{tmp_path}/spy.py:Spy", "random"], games=2).games == 2
+
+
+@pytest.mark.parametrize(("agent", "jobs"), [("default", 4), ("default:threads=2", 2), ("uct:threads=8", 1)])
+def test_cores_are_kept_free_for_an_agents_threads(agent, jobs, monkeypatch):
+    asked = []
+    monkeypatch.setattr(runner, "_cores", lambda: 4)
+    monkeypatch.setattr(runner, "_crew", lambda referee, *rest: asked.append(rest[2]) or ThisProcess(referee))
+    run_anywhere("tictactoe", [agent, "random"], games=2, simulations=10)
+    assert asked == [jobs]

@@ -93,6 +93,11 @@ class _Dispatcher(registry.CPUDispatcher):
     def add_overload(self, result: Any) -> None:
         self.overloads[tuple(result.signature.args)] = result
 
+    def fold_argument_types(self, arguments: Any, keywords: Any) -> Any:
+        """A recursive call that passes a constant must find the function that is being compiled."""
+        parameters, folded = super().fold_argument_types(arguments, keywords)
+        return parameters, tuple(map(types.unliteral, folded))
+
 
 class _Pipeline(compiler.CompilerBase):
     settings: tuple[Program, bool]

@@ -229,6 +229,16 @@ def idioms(bits, n):
     )
 
 
+def descent(n, step, flag=False):
+    if n <= 0:
+        return step + flag
+    return step + descent(n - 3, 5, True) + descent(n - 4, step=2) + descent(n - 5, n, flag)
+
+
+def recursion(bits, n):
+    return descent(n, 1) + descent(n, bits & 7, False)
+
+
 def scalars(bits, n):
     low = bits & 255
     total = int(-n / 4) + int(n > 5) + int(low) + min(low, n, 7) + max(n - 6, 0.5) + max(-n, -3)
@@ -266,7 +276,7 @@ def test_rewards_may_take_another_form_on_each_branch():
     assert check_game(MixedRewards(), games=50, seconds=2).compiled
 
 
-@pytest.mark.parametrize("function", [mixture, idioms, scalars])
+@pytest.mark.parametrize("function", [mixture, idioms, scalars, recursion])
 def test_functions_agree_with_python(function):
     fast, rng = mcts.compile_function(function), random.Random(1)
     for _ in range(500):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mcts.core.records import CHOOSE, EXPLAIN, TABLE_SIZE, TABULATE, Choice, Tables
-from mcts.core.tree import to_unit
+from mcts.core.tree import unit_mean
 from mcts.native import rng
 from mcts.native.machine import FAILED, either, load_state, prefetch
 from mcts.policies.arm import Arm, Pull
@@ -46,7 +46,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
         tree, t, k = choice.tree[0], choice.t, choice.count
         edge, node = tree.edges[slot], tree.nodes[choice.first - 1]
         visits = edge.visits
-        mean = to_unit(tree, edge.total / visits) if visits else 0.5
+        mean = unit_mean(tree, edge.total, visits) if visits else 0.5
         if rave:
             # The schedule of Gelly and Silver (2011). The hint counts as the first visit.
             seen = tree.hint_visits[slot]
@@ -65,13 +65,13 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             _inverse_root(choice.tables[0], visits),
             tree.priors[slot] if tree.has_priors else 1 / k,
             tree.memories[slot] if remembers else 0.0,
-            to_unit(tree, node.total / node.visits) if node.visits else 0.5,
+            unit_mean(tree, node.total, node.visits) if node.visits else 0.5,
             choice.depth,
             choice.rng[0],
         )
 
-    def rate_arms(choice: Choice, policy: Any) -> tuple[float, int]:
-        """Fills `scores`. Returns the greatest, and its slot unless it is tied."""
+    def rate_arms(choice: Choice, policy: Any) -> tuple[float, float, int]:
+        """Fills `scores`. Returns the two greatest, and the slot of the first."""
         best, second, best_slot = -math.inf, -math.inf, 0
         logs = _log_and_root(choice.tables[0], choice.t + choice.count if rave else choice.t)
         for arm in range(choice.count):
@@ -87,7 +87,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             second = lesser if lesser > second else second
             best_slot = either(score > best, slot, best_slot)
             best = score if score > best else best
-        return best, best_slot if best > second else 0
+        return best, second, best_slot
 
     def weigh_arms(choice: Choice, policy: Any) -> float:
         """Fills `scores` with weights, and returns their sum."""
@@ -117,8 +117,8 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
                 choice.ties[ties] = slot
                 ties += choice.tree[0].edges[slot].visits == 0
             return _pick_among_ties(choice, ties)
-        best, slot = rate_arms(choice, policy)
-        if slot:
+        best, second, slot = rate_arms(choice, policy)
+        if best > second:
             return slot
         for arm in range(choice.count):
             choice.ties[ties] = choice.first + choice.offsets[arm]

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcts.native.cache import Code, Kernel
 from mcts.native.layout import Kind, Layout
-from mcts.native.machine import FAILED, Record, load_state, pointer_to
+from mcts.native.machine import FAILED, Record, load_state, pointer_to, present
 
 
 class Call(Record):
@@ -24,9 +24,10 @@ _NOTHING, _INTEGER, _REAL = range(3)
 def _hand_back(call: Call, result: Any) -> int:
     if result is None:
         return _NOTHING
-    call.integer = result
-    call.real = result
-    return _REAL if isinstance(result, float) else _INTEGER
+    number = present(result)
+    call.integer = number
+    call.real = number
+    return _REAL if isinstance(number, float) else _INTEGER
 
 
 def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,7 +8,7 @@ import llvmlite.binding as llvm
 import numpy as np
 from llvmlite import ir as llvm_ir
 from numba.core import cgutils, ir, lowering, types
-from numba.core.imputils import fix_returning_optional
+from numba.core.imputils import fix_returning_optional, lower_cast
 
 from mcts.native.cache import table_address
 from mcts.native.intrinsics import checked_index, make_array, spill
@@ -16,6 +16,12 @@ from mcts.native.typing_rules import is_scalar_builtin
 
 _LARGEST_INLINE_TABLE = 512
 _LARGEST_SELECTED_TUPLE = 4
+
+
+@lower_cast(types.BaseNamedTuple, types.BaseNamedTuple)
+def _cast_fields(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    fields = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
+    return context.make_tuple(builder, wanted, [context.cast(builder, *field) for field in fields])
 
 
 class Lowering(lowering.Lower):

@@ -78,7 +78,8 @@ def _fits(typing: Any, given: Any, wanted: Any) -> bool:
     if isinstance(wanted, types.BaseTuple):
         same_length = isinstance(given, types.BaseTuple) and len(given) == len(wanted)
         return same_length and all(_fits(typing, *pair) for pair in zip(given, wanted, strict=True))
-    return isinstance(given, types.Number | types.Boolean)
+    number = given.type if isinstance(given, types.Optional) else given  # its cast raises on None
+    return isinstance(number, types.Number | types.Boolean)
 
 
 def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:

@@ -48,6 +48,10 @@ class TypingRules(typing.Context):
     def unify_pairs(self, first: Any, second: Any) -> Any:
         if first != second and _are_integers(first, second):
             return _common(first, second)
+        named = isinstance(first, types.BaseNamedTuple) and isinstance(second, types.BaseNamedTuple)
+        if named and first.instance_class is second.instance_class:
+            fields = list(map(self.unify_pairs, first, second))
+            return None if None in fields else types.BaseTuple.from_types(fields, first.instance_class)
         return super().unify_pairs(first, second)
 
     def resolve_function_type(self, called: Any, arguments: Any, keywords: Any) -> Any:

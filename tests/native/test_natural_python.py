@@ -239,6 +239,29 @@ def recursion(bits, n):
     return descent(n, 1) + descent(n, bits & 7, False)
 
 
+class Span(NamedTuple):
+    whole: int
+    part: int
+
+
+def helper_tuples(bits, n):
+    part = 0
+    span = Span(bits, part)
+    for shift in range(n):
+        part |= bits >> shift
+        span = Span(bits, part)
+    other = Span(n, 1) if n % 2 else span
+    return mcts.bit_count(span.part) + mcts.bit_count(other.whole)
+
+
+def last_set(bits, n):
+    last = None
+    for at in range(n):
+        if bits >> at & 1:
+            last = at
+    return last
+
+
 def scalars(bits, n):
     low = bits & 255
     total = int(-n / 4) + int(n > 5) + int(low) + min(low, n, 7) + max(n - 6, 0.5) + max(-n, -3)
@@ -260,7 +283,10 @@ class MixedRewards(NamedTuple):
         return ODDS
 
     def play(self, action):
-        return MixedRewards(self.total + action, self.rolls + 1)
+        rolls = None
+        for _ in range(action + 1):
+            rolls = self.rolls + 1
+        return MixedRewards(self.total + action, rolls)
 
     def rewards(self):
         if self.rolls < 4:
@@ -276,7 +302,7 @@ def test_rewards_may_take_another_form_on_each_branch():
     assert check_game(MixedRewards(), games=50, seconds=2).compiled
 
 
-@pytest.mark.parametrize("function", [mixture, idioms, scalars, recursion])
+@pytest.mark.parametrize("function", [mixture, idioms, scalars, recursion, helper_tuples, last_set])
 def test_functions_agree_with_python(function):
     fast, rng = mcts.compile_function(function), random.Random(1)
     for _ in range(500):

@@ -88,8 +88,9 @@ class PlainGame:
         self._weights = _view(desk.moves.weights, "d", MOST_MOVES)
         self._listing, self._rewards = desk.moves, worker.paths[0].rewards
         self._pack_rewards = struct.Struct(f"={rules.players}d").pack_into
+        self._pair = _view(self._rewards, "d", 2) if rules.players == 2 and not batch else None
         self._batch = batch and Batch(worker, batch)
-        self._list_moves = MoveLister(rules).list
+        self._lister = MoveLister(rules)
         self._holds_states = not (rules.in_place or rules.hidden)
         self._only_plays_out = not (batch or rules.evaluate or rules.foresees_wins or rules.records_movers)
         self._table = table = _Table()
@@ -130,7 +131,7 @@ class PlainGame:
         self._old_start = self._start
         self.root, self._start = state, state.copy() if self._rules.in_place else state
         self._surface = conformance.surface(state)
-        self._root_moves = self._list_moves(state, state.player())[0]
+        self._root_moves = self._lister.list(state, state.player())[0]
         self._parts = probes.parts(self._start) if _probed.get(type(state)) else {}
         if self._batch:
             self._batch.waiting.clear()
@@ -188,9 +189,10 @@ class PlainGame:
         if reached == depth:
             state = self._state
         else:
-            parent = self.held.young.get(self._keys[depth - 1]) if self._holds_states and depth else None
+            last = depth - 1
+            parent = self.held.young.get(self._keys[last]) if self._holds_states and last >= 0 else None
             if parent is not None and type(parent[1]) is tuple:
-                state = self._state = parent[0].play(parent[1][self._trail[depth - 1]])
+                state = self._state = parent[0].play(parent[1][self._trail[last]])
                 self._listed = None
             elif self._follow_trail(reached, depth):
                 state = self._state
@@ -202,10 +204,17 @@ class PlainGame:
                 return self._describe(state, request, reached != depth and depth > 0)
             if not self._only_plays_out:
                 return self._find_value(state, depth)
-            self._state, rewards = self._playout(state, self._table)
+            playout = self._playout  # Python is slow to call an attribute that is not a method
+            self._state, rewards = playout(state, self._table)
             if rewards is None:
                 return CUT
             answer = PLAYED_OUT
+        if type(rewards) is tuple and (pair := self._pair) is not None:
+            try:
+                pair[0], pair[1] = rewards
+                return answer
+            except (TypeError, ValueError):
+                self.explain_failure(self._worker)
         return self._report(rewards, answer)
 
     def _follow_trail(self, at: int, depth: int) -> bool:
@@ -224,7 +233,7 @@ class PlainGame:
         while at < depth:
             if moves is None:
                 entry = None if rules.hidden else self.held.get(self._keys[at])
-                moves = (entry and entry[1]) or self._list_moves(state, state.player())[0]
+                moves = (entry and entry[1]) or self._lister.list(state, state.player())[0]
             try:
                 if type(moves) is list:
                     action = tuple(own[self._trail[at + seat]] for seat, own in enumerate(moves))
@@ -262,7 +271,7 @@ class PlainGame:
         else:
             key = desk.key = desk.key if player < 0 and desk.seat else next(self._serials)
 
-        moves, weights = self._list_moves(state, player)
+        moves, weights = self._lister.list(state, player)
         own = moves[desk.seat] if type(moves) is list else moves
         length = self._listing.count = len(own)
         if length > MOST_MOVES:
@@ -322,7 +331,7 @@ class PlainGame:
             state, self._best_line = self._start, []
             for at in range(path.depth):
                 entry = self.held.get(self._keys[at]) if at else None
-                moves = (entry and entry[1]) or self._list_moves(state, 0)[0]
+                moves = (entry and entry[1]) or self._lister.list(state, 0)[0]
                 self._best_line.append(moves[self._trail[at]])
                 state = game.successor(state, self._best_line[-1])
             if path.answer == PLAYED_OUT or path.plies:

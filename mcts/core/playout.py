@@ -1,6 +1,7 @@
 """Playing a game to its end: compiled for compiled games, and run as it is for plain ones."""
 
 from collections.abc import Callable
+from math import floor  # in plain Python, far quicker than `int`
 from typing import Any, NamedTuple
 
 from mcts.core.rules import Rules
@@ -32,6 +33,12 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
     records = always_records or rules.records_movers or has_joint_moves or players == 1
     starts_anew, reads_clock = records and not always_records, between_readings > 0
     looks_ahead = decisive and not in_place
+    is_bare = not (asks_who_moves or picks_at_random or records or in_place)
+
+    def any_of(moves: Any, state: Any, desk: Any) -> Any:
+        if not moves:
+            refuse(state)
+        return moves[floor(uniform(desk) * len(moves))]
 
     def is_blunder(state: Any, action: Any, mover: int) -> bool:
         after = state.play(action)
@@ -43,48 +50,51 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
     def avoid_blunder(state: Any, action: Any, mover: int, desk: Any) -> Any:
         if is_blunder(state, action, mover):
             moves = fill(desk.moves, state.legal_actions())
-            at = int(uniform(desk) * len(moves))
+            at = floor(uniform(desk) * len(moves))
             for _ in range(len(moves)):
                 at = at - 1 if at else len(moves) - 1
                 if not is_blunder(state, moves[at], mover):
                     return moves[at]
         return action
 
-    def playout(state: Any, desk: Any) -> tuple[Any, Any]:
+    def step(state: Any, desk: Any) -> Any:
         trail, buffer, mover = desk.trail, desk.moves, 0
+        if asks_who_moves:
+            mover = state.player()
+        if has_joint_moves and mover == SIMULTANEOUS:
+            for seat in range(players):
+                trail.append((any_of(fill(buffer, state.legal_actions_for(seat)), state, desk), seat))
+            state = state.play_joint(as_tuple(trail, players))
+        elif takes_turns or has_chance:
+            if not takes_turns or (has_chance and mover == CHANCE):
+                action = roll(desk, fill(buffer, state.chance_outcomes()), state)
+            elif decisive and (winning := state.winning_action()) is not None:
+                action = present(winning)
+            else:
+                if picks_at_random:
+                    action = state.random_action(draw(desk))
+                else:
+                    action = any_of(fill(buffer, state.legal_actions()), state, desk)
+                if looks_ahead:
+                    action = avoid_blunder(state, action, mover, desk)
+            if records:
+                trail.append((action, mover))
+            if in_place:
+                state.apply(action)
+            else:
+                state = state.play(action)
+        return state
+
+    def playout(state: Any, desk: Any) -> tuple[Any, Any]:
         if starts_anew:
-            trail.clear()
+            desk.trail.clear()
         for ply in range(1, desk.playout_limit + 1):
-            if asks_who_moves:
-                mover = state.player()
-            if has_joint_moves and mover == SIMULTANEOUS:
-                for seat in range(players):
-                    moves = fill(buffer, state.legal_actions_for(seat))
-                    if not moves:
-                        refuse(state)
-                    trail.append((moves[int(uniform(desk) * len(moves))], seat))
-                state = state.play_joint(as_tuple(trail, players))
-            elif takes_turns or has_chance:
-                if not takes_turns or (has_chance and mover == CHANCE):
-                    action = roll(desk, fill(buffer, state.chance_outcomes()), state)
-                elif decisive and (winning := state.winning_action()) is not None:
-                    action = present(winning)
-                else:
-                    if picks_at_random:
-                        action = state.random_action(draw(desk))
-                    else:
-                        moves = fill(buffer, state.legal_actions())
-                        if not moves:
-                            refuse(state)
-                        action = moves[int(uniform(desk) * len(moves))]
-                    if looks_ahead:
-                        action = avoid_blunder(state, action, mover, desk)
-                if records:
-                    trail.append((action, mover))
-                if in_place:
-                    state.apply(action)
-                else:
-                    state = state.play(action)
+            if is_bare:  # `step` without its calls and tests, which plain Python pays for at every ply
+                moves = state.legal_actions()
+                moves = moves if type(moves) is list else list(moves)
+                state = state.play(moves[floor(uniform(desk) * len(moves))] if moves else refuse(state))
+            else:
+                state = step(state, desk)
             rewards = state.rewards()
             if rewards is not None:
                 return state, rewards

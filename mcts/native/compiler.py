@@ -14,7 +14,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from mcts.native import generators, linker, names
+from mcts.native import bytecode, generators, linker, names
 from mcts.native.cache import Image, target_machine
 from mcts.native.explain import describe, explain
 from mcts.native.layout import Kind
@@ -133,7 +133,7 @@ class _Translate(FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        state.func_ir = generators.translate(state.func_id.func, state.func_id)
+        state.func_ir = bytecode.translate(state.func_id.func, state.func_id)
         generators.remove(state.func_ir, state.filling)
         return True
 

@@ -1,6 +1,7 @@
 """Gives each constant of a function a form that Numba can compile."""
 
 import enum
+import sys
 from types import MethodType
 from typing import Any
 
@@ -11,16 +12,18 @@ from mcts.native import natural
 from mcts.native.machine import Record
 from mcts.native.program import Program
 from mcts.native.records import RecordType
-from mcts.native.sources import python_function
+from mcts.native.sources import is_library, python_function
 from mcts.native.statements import (
     UNKNOWN,
     Writer,
     assignments,
     constant_of,
     definition_of,
+    drop_unused,
     is_op,
     position,
 )
+from mcts.native.tables import Table
 
 _LARGEST_CONSTANT_TUPLE = 128
 _LARGEST_INDEXED_TUPLE = 16
@@ -29,6 +32,7 @@ _LONGEST_RECORD = 4  # a short tuple of mixed numbers keeps the type of each
 
 def convert_constants(function: Any, program: Program) -> None:
     """Rewrite one function in place."""
+    drop_unused(function, lambda value: isinstance(value, ir.Global | ir.FreeVar | ir.Var))
     indexed = set()
     for block, statement in assignments(function.blocks):
         access = statement.value
@@ -74,7 +78,7 @@ def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
     if isinstance(value, type) and issubclass(value, enum.IntEnum):
         return tuple(map(int, value))
     if isinstance(value, np.ndarray):
-        return np.ascontiguousarray(value)
+        return value if isinstance(value, Table) else np.ascontiguousarray(value)
     if isinstance(value, list | range | set | frozenset) or type(value) is tuple:
         return _table(program, value, indexed)
     if isinstance(value, MethodType) or _is_only_a_holder(value):
@@ -85,7 +89,8 @@ def _converted(program: Program, value: Any, indexed: bool = False) -> Any:
 def _is_only_a_holder(value: Any) -> bool:
     """A class or object of the user's, whose attributes have been folded into constants by now."""
     cls = value if isinstance(value, type) else type(value)
-    is_foreign = cls.__module__.partition(".")[0] in ("builtins", "numpy", "numba", "mcts", "_operator")
+    module = sys.modules.get(cls.__module__)
+    is_foreign = cls.__module__.startswith("mcts.") or (module is not None and is_library(vars(module)))
     return not is_foreign and not issubclass(cls, tuple | enum.Enum | BaseException | dict)
 
 
@@ -108,13 +113,15 @@ def _table(program: Program, items: Any, indexed: bool) -> Any:
 
 
 def _ragged(table: Any) -> tuple[Any, Any] | None:
-    """The values and row starts of a table of numbers whose rows differ in length."""
+    """The values and row starts of a table whose rows differ in length, and hold numbers or like tuples."""
     if not isinstance(table, list | tuple) or not all(isinstance(row, list | tuple | range) for row in table):
         return None
-    cells = [cell for row in table for cell in row]
-    if len(set(map(len, table))) < 2 or not all(isinstance(cell, int | float) for cell in cells):
+    if len(set(map(len, table))) < 2:
         return None
-    return _numbers(np.array(cells, dtype=object)), np.cumsum([0, *map(len, table)])
+    cells = np.array([cell for row in table for cell in row], dtype=object)
+    if not all(isinstance(cell, int | float | np.number) for cell in cells.flat):
+        return None
+    return _numbers(cells), np.cumsum([0, *map(len, table)])
 
 
 def _is_uniform(cells: Any) -> bool:
@@ -122,6 +129,10 @@ def _is_uniform(cells: Any) -> bool:
 
 
 def _numbers(cells: Any) -> Any:
+    return np.ascontiguousarray(_typed(cells)).view(Table)
+
+
+def _typed(cells: Any) -> Any:
     if any(isinstance(cell, float | np.floating) for cell in cells.flat):
         return cells.astype(np.float64)
     if all(isinstance(cell, bool) for cell in cells.flat):

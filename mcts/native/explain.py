@@ -15,7 +15,17 @@ _GENERAL_ADVICE = (
     "their methods, nor other libraries: write this line with plainer steps."
 )
 _ADVICE = (
-    (r"SEND|YIELD_FROM", "Write `for item in ...: yield item` in place of `yield from`."),
+    (r"MATCH_", "Write `if` and `elif` in place of this pattern."),
+    (r"'bin'", "Count bits with `number.bit_count()`."),
+    (r"Random|default_rng", "Draw random numbers from a seed with `seed = mcts.mix(seed)`."),
+    (r"deque", "Use a list, and an index for its front."),
+    (r"attribute 'add'", "Write `set(... for ...)` in place of a set comprehension."),
+    (r"DictType", "Count or collect in a list or an array, in place of a dict that changes."),
+    (
+        r"class 'dict'",
+        "A constant dict has integers, or tuples of them, as keys. It can be read where it is named, but not "
+        "changed, passed on or nested.",
+    ),
     (r"UNPACK_EX", "Use indexes and slices in place of `*rest`."),
     (
         r"exception_match|Exception matching",
@@ -79,6 +89,8 @@ def _is_users(file: str) -> bool:
 
 def _reason(message: str) -> str:
     message = re.sub(r"\x1b\[\d*m", "", message)
+    if name := re.search(r"NameError: name '(\w+)' is not defined", message):
+        return f"`{name[1]}` is not defined, or cannot be compiled"
     if call := re.search(r">>> (.*)", message):
         inner = re.search(r"TypingError: (?!Failed|No impl)(.+)", message)
         return inner[1] if inner else f"Not supported: {call[1]}"

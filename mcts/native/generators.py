@@ -4,73 +4,17 @@ Numba's own generators leak their arguments, and its lists live on the heap. Her
 append (to the search's buffer, in a filling function), or a step of `any`, `all` or `sum`.
 """
 
-import dis
 import inspect
 import operator
-from types import CellType, CodeType, FunctionType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from numba.core import analysis, bytecode, interpreter, ir, ir_utils
+from numba.core import analysis, ir, ir_utils
 
+from mcts.native import calls, natural
+from mcts.native.bytecode import translate
 from mcts.native.machine import fill
-from mcts.native.statements import (
-    Writer,
-    assignments,
-    constant_of,
-    is_op,
-    position,
-)
-
-_HAS_FORMAT_SPEC = 4
-
-
-class _Interpreter(interpreter.Interpreter):
-    def _remove_unused_temporaries(self) -> None:
-        """Numba's own also merges temporaries into variables, and so loses the value of a `:=`."""
-        unused = self.assigner.unused_dests
-        self.current_block.body = [
-            statement
-            for statement in self.current_block.body
-            if not (
-                isinstance(statement, ir.Assign)
-                and statement.target.is_temp
-                and statement.target.name in unused
-            )
-        ]
-
-
-def translate(function: Any, identity: Any = None) -> Any:
-    """A Python function in Numba's intermediate form."""
-    identity = identity or bytecode.FunctionIdentity.from_function(function)
-    identity.code = _without_inline_consumers(_without_formatting(identity.code))
-    return _Interpreter(identity).interpret(bytecode.ByteCode(identity))
-
-
-def _without_formatting(code: CodeType) -> CodeType:
-    """Numba refuses `{x!r}` and `{x:.2f}`, even in the message of an exception, which is dropped anyway."""
-    patched = bytearray(code.co_code)
-    for at in range(0, len(patched), 2):
-        name = dis.opname[patched[at]]
-        if name == "FORMAT_WITH_SPEC" or (name == "FORMAT_VALUE" and patched[at + 1] & _HAS_FORMAT_SPEC):
-            patched[at : at + 2] = dis.opmap["POP_TOP"], 0
-        elif name == "CONVERT_VALUE":
-            patched[at : at + 2] = dis.opmap["NOP"], 0
-        elif name == "FORMAT_VALUE":
-            patched[at + 1] = 0
-    return code.replace(co_code=bytes(patched))
-
-
-def _without_inline_consumers(code: CodeType) -> CodeType:
-    """Python 3.14 writes `any(generator)` both as a loop and as a call. This always jumps to the call."""
-    patched, steps = bytearray(code.co_code), list(dis.get_instructions(code))
-    for at in range(len(steps) - 4):
-        if [step.opname for step in steps[at : at + 3]] == ["COPY", "LOAD_COMMON_CONSTANT", "IS_OP"]:
-            jump = next(step for step in steps[at:] if step.opname == "POP_JUMP_IF_FALSE")
-            start, end = steps[at].offset, jump.offset + 4  # past the jump and its cache
-            far, near = divmod(jump.arg or 0, 256)
-            padding = [dis.opmap["NOP"], 0] * ((end - start) // 2 - 2)
-            patched[start:end] = [*padding, dis.opmap["EXTENDED_ARG"], far, dis.opmap["JUMP_FORWARD"], near]
-    return code.replace(co_code=bytes(patched))
+from mcts.native.statements import Writer, assignments, constant_of, drop_unused, is_op, position
 
 
 def remove(function: Any, filling: bool) -> None:
@@ -136,9 +80,10 @@ def _take_buffer(function: Any) -> Any:
 
 
 def _consume_yields(blocks: dict[int, Any], entry: Any, consumer: Any) -> Any:
-    """Feed each yielded value to `list`, `any`, `all` or `sum`. Returns the variable with the result."""
+    """Feed each yielded value to `list`, `any`, `all`, `sum` or `next`. Returns the result's variable."""
+    _expand_delegations(blocks)
     start = Writer(entry, sum(isinstance(getattr(s, "value", None), ir.Arg) for s in entry.body))
-    if consumer is list:
+    if consumer in (list, next):
         result = start.assign(ir.Expr.build_list([], start.loc))
     else:
         result = start.assign(ir.Const(consumer(()), start.loc))
@@ -147,21 +92,39 @@ def _consume_yields(blocks: dict[int, Any], entry: Any, consumer: Any) -> Any:
         item, loc = statement.value.value, statement.loc
         statement.value = ir.Const(None, loc)
         writer = Writer(block, position(block, statement))
-        if consumer is list:
+        if consumer in (list, next):
             writer.call(writer.assign(ir.Expr.getattr(result, "append", loc)), item)
-        elif consumer is sum:
+        if consumer is sum:
             writer.assign(ir.Expr.binop(operator.add, result, item, loc), result)
-        else:
-            truth = writer.call(bool, item)
+        elif consumer is not list:
+            truth = writer.call(bool, result if consumer is next else item)
             onward, decided = _add_block(blocks, block, block.body[writer.index :]), ir_utils.next_label()
             blocks[decided] = ir.Block(block.scope, loc)
-            blocks[decided].body = [
-                ir.Assign(ir.Const(consumer is any, loc), result, loc),
-                ir.Return(result, loc),
-            ]
-            targets = (decided, onward) if consumer is any else (onward, decided)
+            verdict = [] if consumer is next else [ir.Assign(ir.Const(consumer is any, loc), result, loc)]
+            blocks[decided].body = [*verdict, ir.Return(result, loc)]
+            targets = (onward, decided) if consumer is all else (decided, onward)
             block.body[writer.index :] = [ir.Branch(truth, *targets, loc)]
     return result
+
+
+def _expand_delegations(blocks: dict[int, Any]) -> None:
+    """Write out the loop of each `yield from`, which `translate` has made the yield of an iterator."""
+    iterators = {s.target.name for _, s in assignments(blocks) if is_op(s.value, "getiter")}
+    for block, statement in reversed(list(assignments(blocks))):
+        if isinstance(statement.value, ir.Yield) and statement.value.value.name in iterators:
+            iterator, loc, at = statement.value.value, statement.loc, position(block, statement)
+            statement.value = ir.Const(None, loc)
+            after = _add_block(blocks, block, block.body[at:])
+            head, body = (_add_block(blocks, block, [ir.Jump(after, loc)]) for _ in range(2))
+            block.body[at:] = [ir.Jump(head, loc)]
+            writer = Writer(blocks[head], 0)
+            pair = writer.assign(ir.Expr.iternext(iterator, loc))
+            item, has_item = (
+                writer.assign(part(pair, loc)) for part in (ir.Expr.pair_first, ir.Expr.pair_second)
+            )
+            blocks[head].body[-1] = ir.Branch(has_item, body, after, loc)
+            blocks[body].body = [ir.Jump(head, loc)]
+            Writer(blocks[body], 0).assign(ir.Yield(item, loc, 0))
 
 
 def _add_block(blocks: dict[int, Any], like: Any, body: list[Any]) -> int:
@@ -174,40 +137,17 @@ def _add_block(blocks: dict[int, Any], like: Any, body: list[Any]) -> int:
 
 def _inline_one_closure(function: Any) -> bool:
     function._definitions = ir_utils.build_definitions(function.blocks)
+    calls.rewrite(function)
+    function._definitions = ir_utils.build_definitions(function.blocks)
     for block, statement in assignments(function.blocks):
         call = statement.value
-        if is_op(call, "call") and [name for name, _ in call.kws] == ["key"] and len(call.args) == 1:
-            _pass_key_to_loop(function, block, statement)
         if is_op(call, "call") and not call.kws and not call.vararg:
             made = ir_utils.guard(ir_utils.get_definition, function, call.func)
             if is_op(made, "make_function") and made.code.co_argcount == len(call.args):
                 _inline(function, block, statement, made)
                 return True
-    _drop_unused_closures(function)
+    drop_unused(function, lambda value: _is_harmless(function, value))
     return False
-
-
-def _greatest(items: Any, key: Any, sign: int) -> Any:
-    found = False
-    for item in items:
-        score = key(item)
-        if not found:
-            best, top, found = item, score, True
-        elif score > top if sign > 0 else score < top:
-            best, top = item, score
-    assert found
-    return best
-
-
-def _pass_key_to_loop(function: Any, block: Any, statement: Any) -> None:
-    """`max(items, key=f)` becomes a call of `_greatest`, which is then inlined, and `f` within it."""
-    call, called = statement.value, constant_of(function, statement.value.func)
-    if called is max or called is min:
-        writer = Writer(block, position(block, statement))
-        call.func = writer.assign(ir.Expr.make_function(None, _greatest.__code__, None, None, call.loc))
-        sign = writer.assign(ir.Const(1 if called is max else -1, call.loc))
-        call.args, call.kws = [*call.args, call.kws[0][1], sign], ()
-        function._definitions = ir_utils.build_definitions(function.blocks)
 
 
 def _inline(function: Any, block: Any, statement: Any, made: Any) -> None:
@@ -235,12 +175,21 @@ def _inline(function: Any, block: Any, statement: Any, made: Any) -> None:
 
 
 def _take_consumer(function: Any, block: Any, statement: Any) -> Any:
-    """`list`, unless the generator goes straight into `any`, `all` or `sum`; that call is then dropped."""
+    """`list`, unless the generator goes straight into `any`, `all`, `sum` or `next`, and so needs none."""
     for later in block.body[position(block, statement) + 1 :]:
         call: Any = getattr(later, "value", None)
-        if is_op(call, "call") and not call.kws and [a.name for a in call.args] == [statement.target.name]:
-            called = getattr(ir_utils.guard(ir_utils.get_definition, function, call.func), "value", None)
-            if called is any or called is all or called is sum:
+        if (
+            is_op(call, "call")
+            and not call.kws
+            and [a.name for a in call.args[:1]] == [statement.target.name]
+        ):
+            called = constant_of(function, call.func)
+            if called is next and statement.target.is_temp:
+                call.func = Writer(block, position(block, later)).constant(
+                    natural.first_or if call.args[1:] else natural.first
+                )
+                return next
+            if len(call.args) == 1 and (called is any or called is all or called is sum):
                 later.value = statement.target
                 return called
     return list
@@ -264,19 +213,12 @@ def _copy_into(function: Any, scope: Any, code: Any) -> dict[int, Any]:
     return blocks
 
 
-def _drop_unused_closures(function: Any) -> None:
-    """Remove what made the inlined closures, which Numba would otherwise try to compile."""
-    dropped = True
-    while dropped:
-        uses: dict[str, int] = {}
-        for block in function.blocks.values():
-            for statement in block.body:
-                for variable in statement.list_vars():
-                    uses[variable.name] = uses.get(variable.name, 0) + 1
-        dropped = False
-        for block, statement in assignments(function.blocks):
-            value = statement.value
-            harmless = isinstance(value, ir.Const | ir.Global | ir.Var) or is_op(value, "make_function")
-            if (harmless or is_op(value, "build_tuple")) and uses[statement.target.name] == 1:
-                del block.body[position(block, statement)]
-                dropped = True
+def _is_harmless(function: Any, value: Any) -> bool:
+    """What makes a closure or names a function. Left over from inlining, Numba would try to compile it."""
+    if is_op(value, "getattr"):
+        return isinstance(constant_of(function, value.value), ModuleType)
+    return (
+        isinstance(value, ir.Const | ir.Global | ir.Var)
+        or is_op(value, "make_function")
+        or is_op(value, "build_tuple")
+    )

@@ -1,5 +1,6 @@
 """Binds a function's global names, attributes and methods to things that Numba can compile."""
 
+import enum
 import inspect
 import operator
 from types import ModuleType
@@ -10,6 +11,7 @@ from numba.core import ir, ir_utils
 
 from mcts.native.buffers import fill_directly
 from mcts.native.constants import convert_constants
+from mcts.native.lookups import replace_lookups
 from mcts.native.program import Member, Program
 from mcts.native.sources import python_function
 from mcts.native.statements import (
@@ -28,6 +30,7 @@ def resolve(function: Any, program: Program) -> None:
     """Rewrite one function in place."""
     for step in (
         _fold_attributes,
+        replace_lookups,
         _route_members,
         _extend_lists,
         _unify_rewards,
@@ -93,7 +96,9 @@ def _fold_attributes(function: Any, program: Program) -> None:
         name, holder = statement.value.attr, constant_of(function, statement.value.value)
         if holder is UNKNOWN and not function.func_id.modname.startswith("mcts.core."):
             holder = _only_class_with_constant(program, name)
-        if isinstance(holder, tuple | list | np.ndarray | int | float | str):
+        if isinstance(holder, tuple | list | dict | np.ndarray | int | float | str) and not isinstance(
+            holder, enum.Enum
+        ):
             continue
         if holder is not UNKNOWN and hasattr(holder, name):
             value = getattr(holder, name)

@@ -42,6 +42,21 @@ def backwards(items: Any) -> Any:
     """`reversed(items)`."""
 
 
+def parts_of(key: Any) -> Any:
+    """The numbers of a dict's key."""
+    return key if isinstance(key, tuple) else (key,)
+
+
+def first(items: Any) -> Any:
+    return items[0]
+
+
+def first_or(items: Any, default: Any) -> Any:
+    if items:
+        return items[0]
+    return default
+
+
 def any_of(items: Any) -> bool:
     return any(item for item in items)
 
@@ -53,7 +68,7 @@ def all_of(items: Any) -> bool:
 BUILTINS = {id(tuple): to_tuple, id(reversed): backwards, id(any): any_of, id(all): all_of}
 """What stands for the builtins that Numba lacks."""
 
-OVERLOADED = {stub: stub for stub in (append_when, backwards, to_tuple, sliced, emptied, fill)}
+OVERLOADED = {stub: stub for stub in (append_when, backwards, to_tuple, sliced, emptied, parts_of, fill)}
 """Numba compiles these by their overloads below."""
 
 
@@ -80,21 +95,11 @@ def _backwards(items):
     return lambda items: items[::-1]
 
 
-@overload(operator.add)
-def _join(left, right):
-    if {type(left), type(right)} == {types.List, types.UniTuple}:
-        return lambda left, right: list(left) + list(right)
-
-
-@overload_method(types.UniTuple, "count")
-def _count(items, value):
-    def count(items, value):
-        found = 0
-        for item in items:
-            found += item == value
-        return found
-
-    return count
+@overload(parts_of)
+def _parts_of(key):
+    if isinstance(key, types.Integer | types.Boolean):
+        return lambda key: (key,)
+    return lambda key: key
 
 
 @overload_method(types.Integer, "bit_count")
@@ -131,7 +136,10 @@ def _fill(buffer, items):
 @overload_method(RecordType, "append")
 def _append(buffer, item):
     is_pair = isinstance(item, types.BaseTuple) and len(item) == 2
-    if not isinstance(item[0] if is_pair else item, types.Integer | types.Boolean):
+    action = item[0] if is_pair else item
+    if not isinstance(
+        action.type if isinstance(action, types.Optional) else action, types.Integer | types.Boolean
+    ):
         raise errors.TypingError(f"actions must be integers, not {item}")
 
     def append(buffer, item):

@@ -29,10 +29,11 @@ def python_function(value: Any) -> FunctionType | None:
         return None
     if not isinstance(value, FunctionType):
         value = getattr(value, "py_func", None) or getattr(value, "__wrapped__", None)
-    return value if isinstance(value, FunctionType) and not _is_library(value.__globals__) else None
+    return value if isinstance(value, FunctionType) and not is_library(value.__globals__) else None
 
 
-def _is_library(namespace: Mapping[str, Any]) -> bool:
+def is_library(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of a module of Python's, NumPy's or Numba's."""
     # A user's own `code.py` or `queue.py` shares its name with a standard module, but not its folder.
     root = str(namespace.get("__name__", "")).partition(".")[0]
     file = namespace.get("__file__") or sys.base_prefix
@@ -82,6 +83,10 @@ class Sources:
             self._add_function(function)
         elif isinstance(value, list | set | frozenset):
             self._add_collection(value)
+        elif type(value) is dict:
+            self._add(tuple(value.items()))
+            if len(value) <= _WATCHED_ITEMS:
+                self._probes.append((lambda: value, value.copy()))
         elif isinstance(value, property):
             self._add(value.fget)
         elif isinstance(value, staticmethod | classmethod):
@@ -149,7 +154,7 @@ class Sources:
         elif type(value).__module__.startswith("numpy"):
             self._note(value)
             return
-        if not (isinstance(value, ModuleType) and _is_library(vars(value))):
+        if not (isinstance(value, ModuleType) and is_library(vars(value))):
             self._holders.append((value, set()))
 
     def _add_attributes(self) -> bool:

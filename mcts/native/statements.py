@@ -1,6 +1,7 @@
 """Reading and writing the statements of Numba's intermediate form."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba.core import ir, ir_utils
@@ -74,6 +75,19 @@ def users_of(function: Any, names: set[str]) -> list[tuple[Any, Any]]:
         if any(v.name in names and v is not getattr(statement, "target", None) for v in statement.list_vars())
         or (not isinstance(statement, ir.Assign) and any(v.name in names for v in statement.list_vars()))
     ]
+
+
+def drop_unused(function: Any, is_harmless: Callable[[Any], bool]) -> None:
+    """Remove each assignment of a harmless value that nothing reads."""
+    dropped = True
+    while dropped:
+        statements = (statement for block in function.blocks.values() for statement in block.body)
+        uses = Counter(variable.name for statement in statements for variable in statement.list_vars())
+        dropped = False
+        for block, statement in assignments(function.blocks):
+            if uses[statement.target.name] == 1 and is_harmless(statement.value):
+                del block.body[position(block, statement)]
+                dropped = True
 
 
 def trace(function: Any, variable: Any) -> tuple[set[str], Any]:

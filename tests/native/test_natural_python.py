@@ -1,6 +1,7 @@
 """`@compiled` takes Python as people write it, and gives Python's results."""
 
 import enum
+import itertools
 import math
 import random
 from dataclasses import dataclass
@@ -268,6 +269,75 @@ def scalars(bits, n):
     return total + min(n, math.nan) + math.isnan(max(math.nan, n)) + (bits >> 63) + (-n >> 2) + (n << 3)
 
 
+LADDERS = {3: 11, 6: 17, -1: 5, 9: 18}
+ROADS = {(0, 0): [1, 2], (0, 1): [], (1, 0): [0], (1, 1): [3, 2, 1]}
+WINDS = {"north": (0, 1), "east": (1, 0), "south": (0, -1)}
+WALLS = {(row, column) for row in range(20) for column in range(20) if (row + column) % 3}
+
+
+def lookups(bits, n):
+    total = LADDERS.get(n - 1, n) + 100 * (n in LADDERS) + len(LADDERS) + WINDS["south"][1]
+    if n in LADDERS and LADDERS.get(n) is not None:
+        total += LADDERS[n] * sum(foot * top for foot, top in LADDERS.items()) + sum(foot for foot in LADDERS)
+    total += sum(ROADS[n % 2, n // 2 % 2]) + sum(n * x + y for x, y in WINDS.values())
+    return 2 * total + ((n, mcts.bit_count(bits)) in WALLS) + Mark(n % 2) + Mark.CROSS.value
+
+
+SIZES = [0, 2, 3]
+CORNERS = sorted(WALLS)
+LINES_THROUGH = [[line for line in LINES if cell in line] for cell in range(9)]
+
+
+def constant_lists(bits, n):
+    """These are stored as arrays, whose operators mean something else."""
+    cells, more = (n % 2, n % 3, 1, n), SIZES.copy()
+    more.append(n)
+    facts = [
+        bool(NEIGHBOURS[n % 4]),
+        not SIZES[:1],
+        NEIGHBOURS[n % 4] == [0, 2],
+        CORNERS[n] != (0, 4),
+        (n, n % 4) in CORNERS,
+        cells[n % 2 : n % 2 + 2] == (1, 1),
+        tuple(sorted(cells[:3])) in LINES,
+    ]
+    total = len(SIZES + SIZES) + sum(SIZES * 2 + [n]) + len((0,) * n) + sum(more) + SIZES.index(3)
+    total += sum((*cells[: n % 4], 7, *cells[n % 4 + 1 :])) + sum(a * c for a, _, c in LINES_THROUGH[n % 9])
+    total += int((np.arange(3) + np.array(SIZES)).sum() + np.zeros(2, dtype=int).sum())
+    for fact in facts:
+        total = 2 * total + fact
+    return total
+
+
+def evens_then_odds(n):
+    yield from range(0, n, 2)
+    for last in (n, n + 3):
+        if last > 4:
+            yield from [odd for odd in range(last) if odd % 2]
+    yield from multiples(n)
+
+
+def multiples(n):
+    yield from (n, 2 * n)
+
+
+def iterators(bits, n):
+    cells = (n % 2, n % 3, n % 5)
+    total = next((at for at in range(9) if cells[at] > 1 or at == 2), -1) + next(
+        i for i in range(99) if i > n
+    )
+    total += next((at for at in range(3) if cells[at] > 2), -5) + max(range(n), default=-7)
+    total += min((cell for cell in cells if cell), key=lambda cell: -cell, default=9) + math.prod(cells)
+    total += sum(map(abs, (n, -2))) + len(list(filter(None, cells))) + sum(filter(is_odd, cells))
+    total += sum(at * a * b for at, (a, b) in enumerate(zip(cells, SIZES, strict=True), start=1))
+    for item in itertools.chain(evens_then_odds(n), cells):
+        total = (3 * total + item) % 1_000_003
+    pairs = itertools.chain(itertools.product(range(n), cells), itertools.combinations(cells, 2))
+    for a, b in itertools.chain(pairs, itertools.pairwise(cells)):
+        total = (3 * total + a - 2 * b) % 1_000_003
+    return total + sum(a - b * c for a, b, c in itertools.product(cells, repeat=3))
+
+
 @mcts.compiled
 class MixedRewards(NamedTuple):
     total: int = 0
@@ -302,7 +372,10 @@ def test_rewards_may_take_another_form_on_each_branch():
     assert check_game(MixedRewards(), games=50, seconds=2).compiled
 
 
-@pytest.mark.parametrize("function", [mixture, idioms, scalars, recursion, helper_tuples, last_set])
+@pytest.mark.parametrize(
+    "function",
+    [mixture, idioms, scalars, recursion, helper_tuples, last_set, lookups, constant_lists, iterators],
+)
 def test_functions_agree_with_python(function):
     fast, rng = mcts.compile_function(function), random.Random(1)
     for _ in range(500):
@@ -327,17 +400,29 @@ class Counter(NamedTuple):
         return (self.count % 2, 0) if self.moves == 8 else None
 
 
-NAMES = {"one": 1, "two": 2}
+SEEN = {1: 1}
 
 
-class UsesDict(Counter):
+class ChangesDict(Counter):
     def play(self, action):
-        return UsesDict(self.count + NAMES["one"], self.moves + 1)
+        SEEN[action] = action
+        return ChangesDict(self.count + SEEN[action], self.moves + 1)
 
 
-class YieldsFrom(Counter):
-    def legal_actions(self):
-        yield from (1, 2)
+def test_a_game_is_compiled_anew_when_a_dict_that_it_reads_changes():
+    prizes = {1: 0.25, 2: 0.75}
+
+    @mcts.compiled
+    class Prize(Counter):
+        def legal_actions(self):
+            yield from prizes
+
+        def rewards(self):
+            return (prizes[self.count - 1], 0) if self.moves else None
+
+    assert mcts.search(Prize(), simulations=50).action == 2
+    prizes[1] = 1.0
+    assert mcts.search(Prize(), simulations=50).action == 1
 
 
 def shuffled(count):
@@ -393,9 +478,8 @@ class ChangesArray(NamedTuple):
 @pytest.mark.parametrize(
     ("state", "message"),
     [
-        (UsesDict(), r'(?s)test_natural_python.py", line \d+.*NAMES\["one"\].*tuple, list or array'),
-        (YieldsFrom(), r"(?s)test_natural_python.py.*yield from \(1, 2\).*for item in"),
-        (CallsLibrary(), r"(?s)random.Random\(count\).randrange\(5\).*numbers, tuples"),
+        (ChangesDict(), r'(?s)test_natural_python.py", line \d+.*SEEN\[action\].*constant dict'),
+        (CallsLibrary(), r"(?s)random.Random\(count\).randrange\(5\).*mcts.mix"),
         (Overflows(), "past the 64 bits"),
         (OverflowsOnTheWay(), "Compiled and interpreted results differ"),
         (Halves(), "must keep its annotated type"),

@@ -7,8 +7,9 @@ import inspect
 from typing import Any
 
 from mcts.catalog.loading import blamed_on, installed, load_object
-from mcts.catalog.settings import defaults_of, parameters_of, read_values
+from mcts.catalog.settings import Parameters, defaults_of, parameters_of, read_values
 from mcts.catalog.syntax import split_name, split_settings, unknown
+from mcts.native.marker import is_compiled
 
 GROUP = "mcts.games"
 
@@ -20,10 +21,17 @@ def game_names() -> dict[str, dict[str, Any]]:
         names[name] = {}
         with contextlib.suppress(ImportError):  # naming that game says what it lacks
             factory = entry.load()
-            defaults = defaults_of(parameters_of(factory)) if inspect.isclass(factory) else {}
-            # A compiled game's fields are its whole state, so it says which of them are meant to be set.
-            names[name] = {key: defaults[key] for key in getattr(factory, "settings", ()) if key in defaults}
+            names[name] = defaults_of(_settable(name, factory)) if inspect.isclass(factory) else {}
     return names
+
+
+def _settable(name: str, factory: Any) -> Parameters:
+    """A compiled game's fields are its whole state, so it says which of them are meant to be set."""
+    parameters = parameters_of(factory)
+    meant = getattr(factory, "settings", () if name in installed(GROUP) and is_compiled(factory) else None)
+    if not isinstance(meant, tuple | list):
+        return parameters
+    return {key: parameter for key, parameter in parameters.items() if key in meant}
 
 
 def load_game(text: str, position: str | None = None) -> Any:
@@ -47,7 +55,7 @@ def load_game(text: str, position: str | None = None) -> Any:
             state = factory(rest.strip())
     else:
         settings = split_settings(rest)
-        values = read_values(name, settings, parameters_of(factory))
+        values = read_values(name, settings, _settable(name, factory))
         with blamed_on(name):
             state = factory(**values)
     if missing := [method for method in ("player", "rewards") if not callable(getattr(state, method, None))]:

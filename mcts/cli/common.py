@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -43,6 +44,11 @@ Position = Annotated[
     str | None, typer.Option("--position", metavar="TEXT", help="Start from this position (chess: a FEN).")
 ]
 Moves = Annotated[str | None, typer.Option("--moves", metavar='"M1 M2 ..."', help="Play these moves first.")]
+
+
+def printable(text: str) -> str:
+    """Text from a file must not drive the terminal, so its control characters are spelt out."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def print_json(document: Any) -> None:

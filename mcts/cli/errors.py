@@ -11,7 +11,7 @@ import typer
 from rich.text import Text
 from typer.core import TyperGroup
 
-from mcts.cli.common import error_console
+from mcts.cli.common import error_console, printable
 from mcts.extras import MissingExtra
 from mcts.game import GameError
 
@@ -28,7 +28,7 @@ class Commands(TyperGroup):
             message = explain(error)
             if message is None:
                 raise
-            error_console.print(Text.assemble(("Error: ", "bold red"), message), soft_wrap=True)
+            error_console.print(Text.assemble(("Error: ", "bold red"), printable(message)), soft_wrap=True)
             raise typer.Exit(2) from None
 
 

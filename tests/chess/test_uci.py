@@ -6,6 +6,7 @@ import sys
 import chess
 import chess.engine
 import pytest
+from mangling import generators, mangled
 
 from games.chess.uci.limits import Limits
 from games.chess.uci.session import Session
@@ -203,3 +204,27 @@ def test_mates_are_counted_in_moves_from_the_engines_side(gui, fen, score):
     heard = gui.until(f" score {score} ")
     gui.say("stop")
     assert f" score {score} " in (heard + gui.until("bestmove"))[-2]
+
+
+@pytest.mark.filterwarnings("error")  # an exception in a thread is a warning
+def test_mangled_commands_get_one_legal_move_for_each_go(gui):
+    fen = "r3k2r/pP6/8/3pP3/8/8/8/R3K2R w KQkq d6 0 20"
+    positions = [f"position fen {fen}", f"position fen {fen} moves e5d6 e8g8 b7b8q", f"{FOOLS_MATE} d8h4"]
+    others = ["setoption name Hash value 8", "setoption name MultiPV value 3", "ucinewgame", "ponderhit"]
+    limits = [
+        "nodes 30 depth 4 mate 2",
+        "movetime 2 searchmoves a1a2 d8h4",
+        "ponder wtime 90 btime 90 winc 9",
+    ]
+    words = [" moves ", " fen ", " infinite ", " value ", " 0000", *"KQkqPpnb12345678/"]
+    for rng in generators(400):
+        lines = [rng.choice(positions), rng.choice(others), rng.choice(limits)]
+        at = rng.randrange(3)
+        lines[at] = mangled(lines[at], rng, words)
+        gui.say(*lines[:2], f"go {lines[2]}", rng.choice(["", "ponderhit"]), "stop", "isready")
+        heard = [line.split() for line in gui.until("readyok")]
+        assert {line[0] for line in heard} <= {"info", "bestmove", "readyok", "id", "option", "uciok"}, lines
+        (move,) = (line[1] for line in heard if line[0] == "bestmove")
+        state = gui.session._state
+        legal = [move.uci() for move in state.to_board().legal_moves] if state else []
+        assert move in (legal or ["0000"]), lines

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from mcts import display
 from mcts.cli import board, thinking
-from mcts.cli.common import FAINT, console
+from mcts.cli.common import FAINT, console, printable
 from mcts.cli.play.levels import display_name
 from mcts.cli.play.review import Mistake
 from mcts.cli.play.saved import HUMAN
@@ -22,7 +22,7 @@ from mcts.notation import action_name
 
 def say(text: str, style: str = "", has_path: bool = False) -> None:
     """Print a line. One with a path in it is not wrapped, so that the path can be copied whole."""
-    console.print(Text(text, style), soft_wrap=has_path or not console.is_terminal)
+    console.print(Text(printable(text), style), soft_wrap=has_path or not console.is_terminal)
 
 
 class Screen:

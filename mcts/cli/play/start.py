@@ -14,7 +14,7 @@ from mcts.catalog.games import GROUP
 from mcts.catalog.loading import installed, names_a_file
 from mcts.catalog.syntax import split_name
 from mcts.cli.board import seat_name, seat_number
-from mcts.cli.common import error_console
+from mcts.cli.common import error_console, printable
 from mcts.cli.play import menu, shelf
 from mcts.cli.play.levels import DEFAULT_LEVEL, LEVELS, level_agent
 from mcts.cli.play.prompt import Prompt
@@ -116,7 +116,7 @@ def _latest_unfinished(game: str | None) -> Path:
         try:
             kept = read_saved(path)
         except ValueError as error:
-            error_console.print(f"Passed over: {error}", soft_wrap=True)
+            error_console.print(printable(f"Passed over: {error}"), soft_wrap=True)
             continue
         if game is None or _kind(kept.game) == _kind(_anchored(game)):
             return path

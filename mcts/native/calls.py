@@ -92,6 +92,15 @@ def _prod(items: Any) -> Any:
     return result
 
 
+def _all_along(array: Any, axis: int) -> Any:
+    return (array == 0).sum(axis=axis) == 0
+
+
+def _any_along(array: Any, axis: int) -> Any:
+    return (array != 0).sum(axis=axis) > 0
+
+
+_ALONG_AN_AXIS = {"all": _all_along, "any": _any_along}
 _LOOPS: dict[tuple[int, int], Any] = {
     (id(map), 2): _map,
     (id(filter), 2): _filter,  # Numba's own is a generator, and so leaks
@@ -108,7 +117,9 @@ def rewrite(function: Any) -> None:
     """Rewrite one function in place."""
     for block, statement in assignments(function.blocks):
         call = statement.value
-        if is_op(call, "call") and not call.vararg:
+        if is_op(call, "getattr") and call.attr == "__class__":
+            statement.value = Writer(block, position(block, statement)).call(type, call.value)
+        elif is_op(call, "call") and not call.vararg:
             writer, called = Writer(block, position(block, statement)), _called(function, call.func)
             _simplify_arguments(function, writer, call, called)
             if loop := _loop_for(function, writer, call, called):
@@ -152,6 +163,10 @@ def _loop_for(function: Any, writer: Writer, call: Any, called: Any) -> Any:
         call.args = [*given, key, writer.assign(ir.Const(1 if called is max else -1, call.loc))]
         call.args += [named["default"]] if "default" in named else []
         return _best_or if "default" in named else _best
+    if list(named) == ["axis"] and is_op(access := definition_of(function, call.func), "getattr"):
+        if loop := _ALONG_AN_AXIS.get(access.attr):
+            call.args = [*(given or [access.value]), named["axis"]]
+        return loop
     if called is itertools.combinations and len(given) == 2 and constant_of(function, given[1]) == 2:
         call.args = given[:1]
         return _pairs

@@ -16,6 +16,11 @@ _GENERAL_ADVICE = (
 )
 _ADVICE = (
     (r"MATCH_", "Write `if` and `elif` in place of this pattern."),
+    (
+        r"a list of \w+ cannot hold",
+        "A list keeps the type of its first items: write `[0.0, 0.0]` for fractions.",
+    ),
+    (r"'super'", "Name the base class, as in `Base.play(self, action)`."),
     (r"'bin'", "Count bits with `number.bit_count()`."),
     (r"Random|default_rng", "Draw random numbers from a seed with `seed = mcts.mix(seed)`."),
     (r"deque", "Use a list, and an index for its front."),

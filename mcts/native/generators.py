@@ -216,7 +216,7 @@ def _copy_into(function: Any, scope: Any, code: Any) -> dict[int, Any]:
 def _is_harmless(function: Any, value: Any) -> bool:
     """What makes a closure or names a function. Left over from inlining, Numba would try to compile it."""
     if is_op(value, "getattr"):
-        return isinstance(constant_of(function, value.value), ModuleType)
+        return value.attr in ("all", "any") or isinstance(constant_of(function, value.value), ModuleType)
     return (
         isinstance(value, ir.Const | ir.Global | ir.Var)
         or is_op(value, "make_function")

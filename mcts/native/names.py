@@ -2,7 +2,6 @@
 
 import enum
 import inspect
-import operator
 from types import ModuleType
 from typing import Any
 
@@ -13,6 +12,7 @@ from mcts.native.buffers import fill_directly
 from mcts.native.constants import convert_constants
 from mcts.native.lookups import replace_lookups
 from mcts.native.program import Member, Program
+from mcts.native.sequences import unify_sequences
 from mcts.native.sources import python_function
 from mcts.native.statements import (
     UNKNOWN,
@@ -23,7 +23,6 @@ from mcts.native.statements import (
     position,
     trace,
 )
-from mcts.native.states import as_rewards
 
 
 def resolve(function: Any, program: Program) -> None:
@@ -32,54 +31,12 @@ def resolve(function: Any, program: Program) -> None:
         _fold_attributes,
         replace_lookups,
         _route_members,
-        _extend_lists,
-        _unify_rewards,
+        unify_sequences,
         fill_directly,
         convert_constants,
     ):
         step(function, program)
         function._definitions = ir_utils.build_definitions(function.blocks)
-
-
-def _extend_lists(function: Any, program: Program) -> None:
-    """Numba learns the type of an empty list from `extend`, but not from `+=`."""
-    made = [s.target for _, s in assignments(function.blocks) if is_op(s.value, "build_list")]
-    lists = set().union(*(trace(function, variable)[0] for variable in made))
-    for block, statement in assignments(function.blocks):
-        addition = statement.value
-        if is_op(addition, "inplace_binop") and addition.fn is operator.iadd and addition.lhs.name in lists:
-            writer = Writer(block, position(block, statement))
-            writer.call(writer.assign(ir.Expr.getattr(addition.lhs, "extend", statement.loc)), addition.rhs)
-            statement.value = addition.lhs
-            store = block.body[writer.index + 1]
-            if isinstance(store, ir.Assign) and store.target.name == addition.lhs.name:
-                del block.body[writer.index + 1]  # a second definition would hide what `extend` tells
-
-
-def _unify_rewards(function: Any, program: Program) -> None:
-    """Rewards may be a list of ints on one branch and a tuple of floats on another."""
-    source = function.func_id.func
-    owners = [cls for cls in program.class_types if source.__name__ in ("rewards", "evaluate")]
-    owners = [
-        cls for cls in owners if getattr(getattr(cls, source.__name__, 0), "__code__", 0) == source.__code__
-    ]
-    if owners and isinstance(players := getattr(owners[0], "players", 2), int):
-        for block, statement in assignments(function.blocks):
-            if is_op(statement.value, "cast"):
-                statement.value.value = _converted_rewards(
-                    function, block, statement, statement.value.value, players
-                )
-
-
-def _converted_rewards(function: Any, block: Any, reader: Any, variable: Any, players: int) -> Any:
-    """The arms of `a if c else b` are converted each by itself, before they meet."""
-    arms = [(b, s) for b, s in assignments(function.blocks) if s.target.name == variable.name]
-    if not (variable.is_temp and all(isinstance(arm.value, ir.Var) for _, arm in arms)):
-        writer = Writer(block, position(block, reader))
-        return writer.call(as_rewards, variable, writer.constant(players))
-    for where, arm in arms:
-        arm.value = _converted_rewards(function, where, arm, arm.value, players)
-    return variable
 
 
 def _redefine(function: Any, statement: Any, value: Any) -> None:

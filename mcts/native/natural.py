@@ -6,14 +6,16 @@
 import operator
 from typing import Any
 
+import numpy as np
 from numba.core import errors, types
-from numba.extending import overload, overload_method
+from numba.extending import intrinsic, overload, overload_method
 
 from mcts.native import intrinsics
-from mcts.native.machine import Buffer, fill
+from mcts.native.machine import Buffer, fill, present
 from mcts.native.records import RecordType
 
 _BUFFER = RecordType(Buffer)
+_present = intrinsics.TABLE[present]
 
 
 def ragged_row(values: Any, starts: Any, index: int) -> Any:
@@ -47,6 +49,10 @@ def parts_of(key: Any) -> Any:
     return key if isinstance(key, tuple) else (key,)
 
 
+def none_of(items: Any) -> Any:
+    return items[:0]
+
+
 def first(items: Any) -> Any:
     return items[0]
 
@@ -70,6 +76,42 @@ BUILTINS = {id(tuple): to_tuple, id(reversed): backwards, id(any): any_of, id(al
 
 OVERLOADED = {stub: stub for stub in (append_when, backwards, to_tuple, sliced, emptied, parts_of, fill)}
 """Numba compiles these by their overloads below."""
+
+
+@intrinsic
+def check_store(typing, items, value):
+    """Numba would cut 0.5 down to 0 to fit it into `[0, 0]`."""
+    kinds = (types.Boolean, types.Integer, types.Float)
+    if isinstance(items, types.List):
+        for at, kind in enumerate(kinds):
+            if isinstance(items.dtype, kind) and isinstance(value, kinds[at + 1 :]):
+                raise errors.TypingError(f"a list of {items.dtype} cannot hold {types.unliteral(value)}")
+    return types.void(items, value), lambda *_: None
+
+
+# A target puts these ahead of Numba's own, which raise at None.
+@overload(bool, target="cpu")
+def _is_something(value):
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and bool(_present(value))
+
+
+@overload(operator.not_, target="cpu")
+def _is_nothing(value):
+    if isinstance(value, types.Optional):
+        return lambda value: not bool(value)
+
+
+@overload(np.trace, target="cpu")
+def _trace(board):
+    return lambda board: np.diag(board).sum()
+
+
+@overload(np.diagonal)
+@overload_method(types.Array, "diagonal")
+def _diagonal(board):
+    if board.ndim == 2:
+        return lambda board: np.diag(board)
 
 
 @overload(to_tuple)

@@ -77,6 +77,34 @@ def users_of(function: Any, names: set[str]) -> list[tuple[Any, Any]]:
     ]
 
 
+def origins(function: Any, variable: Any) -> list[Any]:
+    """The expressions whose value a variable may hold."""
+    names = _spread(function, variable, _backward)
+    values = (s.value for _, s in assignments(function.blocks) if s.target.name in names)
+    return [value for value in values if not isinstance(value, ir.Var)]
+
+
+def copies_of(function: Any, variable: Any) -> set[str]:
+    """The names to which a variable's value may pass."""
+    return _spread(function, variable, _onward)
+
+
+def _onward(copy: Any) -> tuple[str, str]:
+    return copy.value.name, copy.target.name
+
+
+def _backward(copy: Any) -> tuple[str, str]:
+    return copy.target.name, copy.value.name
+
+
+def _spread(function: Any, variable: Any, *ways: Callable[[Any], tuple[str, str]]) -> set[str]:
+    links = [way(s) for _, s in assignments(function.blocks) if isinstance(s.value, ir.Var) for way in ways]
+    names = {variable.name}
+    while found := {end for start, end in links if start in names} - names:
+        names |= found
+    return names
+
+
 def drop_unused(function: Any, is_harmless: Callable[[Any], bool]) -> None:
     """Remove each assignment of a harmless value that nothing reads."""
     dropped = True
@@ -92,16 +120,7 @@ def drop_unused(function: Any, is_harmless: Callable[[Any], bool]) -> None:
 
 def trace(function: Any, variable: Any) -> tuple[set[str], Any]:
     """All names for a value, and the one assignment that makes it (with its block), if there is one."""
-    statements = list(assignments(function.blocks))
-    aliases: set[str] = set()
-    found = {variable.name}
-    while found - aliases:
-        aliases |= found
-        for _, statement in statements:
-            if (
-                isinstance(statement.value, ir.Var)
-                and {statement.target.name, statement.value.name} & aliases
-            ):
-                found |= {statement.target.name, statement.value.name}
-    origins = [(b, s) for b, s in statements if s.target.name in aliases and not isinstance(s.value, ir.Var)]
-    return aliases, origins[0] if len(origins) == 1 else None
+    aliases = _spread(function, variable, _onward, _backward)
+    made = [(b, s) for b, s in assignments(function.blocks) if s.target.name in aliases]
+    made = [(b, s) for b, s in made if not isinstance(s.value, ir.Var)]
+    return aliases, made[0] if len(made) == 1 else None

@@ -151,7 +151,42 @@ class HighBit(NamedTuple):
         return ((self.cells >> 60) / 15, self.cells.bit_count() % 3) if self.moves == 4 else None
 
 
-@pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit()])
+@mcts.compiled
+class Rows(NamedTuple):
+    """A board of nested tuples, and lists that are empty on one branch."""
+
+    board: tuple = ((0, 0), (0, 0), (0, 0))
+
+    def player(self):
+        return sum(map(sum, self.board)) % 2
+
+    def free(self, row):
+        if all(self.board[row]):
+            return []
+        return [(row, column) for column in range(2) if not self.board[row][column]]
+
+    def places(self, row):
+        return [] if not self.free(row) else [2 * row + column for _, column in self.free(row)]
+
+    def legal_actions(self):
+        if self.rewards() is not None:
+            return []
+        return (
+            [place for row in range(3) for place in self.places(row)]
+            if self.player()
+            else self.places(0) or (5,)
+        )
+
+    def play(self, action):
+        board = [list(row) for row in self.board]
+        board[action // 2][action % 2] = 1
+        return self.__class__(tuple(tuple(row) for row in board))
+
+    def rewards(self):
+        return None if self.free(0) else [self.player() == seat for seat in range(2)]
+
+
+@pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit(), Rows()])
 def test_compiled_games_agree_with_python(state):
     assert check_game(state, games=50, seconds=2).compiled
 
@@ -338,6 +373,17 @@ def iterators(bits, n):
     return total + sum(a - b * c for a, b, c in itertools.product(cells, repeat=3))
 
 
+def maybe_number(n):
+    return None if n % 3 == 0 else n % 2
+
+
+def arrays_and_nones(bits, n):
+    board = (np.arange(9) * n % 4).reshape(3, 3)
+    total = int(np.trace(board) + 7 * board.diagonal().max() + 50 * board.all(axis=0).sum())
+    total = 4 * total + int(np.any(board > 2, axis=1).sum())
+    return 4 * total + (1 if maybe_number(n) else 0) + 2 * (not maybe_pair(n))
+
+
 @mcts.compiled
 class MixedRewards(NamedTuple):
     total: int = 0
@@ -365,7 +411,9 @@ class MixedRewards(NamedTuple):
             return [1, 0]
         if self.total == 4:
             return tuple(int(player == 1) for player in range(2))
-        return [0.5, 0.5] if self.total == 5 else (0.25, 0)
+        if self.total == 2:
+            return [self.total > player for player in (1, 2)]
+        return [0.5 for _ in range(2)] if self.total == 5 else (0.25, 0)
 
 
 def test_rewards_may_take_another_form_on_each_branch():
@@ -374,7 +422,18 @@ def test_rewards_may_take_another_form_on_each_branch():
 
 @pytest.mark.parametrize(
     "function",
-    [mixture, idioms, scalars, recursion, helper_tuples, last_set, lookups, constant_lists, iterators],
+    [
+        mixture,
+        idioms,
+        scalars,
+        recursion,
+        helper_tuples,
+        last_set,
+        lookups,
+        constant_lists,
+        iterators,
+        arrays_and_nones,
+    ],
 )
 def test_functions_agree_with_python(function):
     fast, rng = mcts.compile_function(function), random.Random(1)
@@ -449,6 +508,13 @@ class Halves(Counter):
         return Halves(self.count / 2, self.moves + 1)
 
 
+class SharesOut(Counter):
+    def rewards(self):
+        shares = [0, 0]
+        shares[0] = self.count / 1000
+        return shares if self.moves == 8 else None
+
+
 class NamedMoves(Counter):
     def legal_actions(self):
         return ["left", "right"]
@@ -483,12 +549,13 @@ class ChangesArray(NamedTuple):
         (Overflows(), "past the 64 bits"),
         (OverflowsOnTheWay(), "Compiled and interpreted results differ"),
         (Halves(), "must keep its annotated type"),
+        (SharesOut(), r"(?s)shares\[0\] = .*\[0.0, 0.0\]"),
         (NamedMoves(), "actions are integers"),
         (HoldsList([1]), "field `count` holds a list"),
         (ChangesArray(), "in place"),
     ],
 )
-def test_what_cannot_be_compiled_says_where_and_what_to_change(state, message):
+def test_what_cannot_be_compiled_says_where_and_what_to_change(state, message, unhurried):
     mcts.compiled(type(state))
     for _ in range(2):  # a failed check must not leave the code in the cache
         with pytest.raises(mcts.GameError, match=message):

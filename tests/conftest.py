@@ -28,5 +28,5 @@ def same_luck(request, monkeypatch):
 @pytest.fixture
 def unhurried(monkeypatch):
     """The checks of a game play all their games, however long that takes."""
-    for module in ("check", "probes", "conformance"):
+    for module in ("check", "probes", "conformance", "core.both_ways"):
         monkeypatch.setattr(f"mcts.{module}.time", SimpleNamespace(perf_counter=lambda: 0.0))

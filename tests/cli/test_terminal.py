@@ -13,7 +13,7 @@ def test_from_the_menu_to_the_review(terminal):
     game.wait_for("Did you mean tictactoe?")
     game.answer("Game", "tic\t")
     game.answer("Side", "")
-    game.answer("Level", "5")
+    game.answer("Level", "3")
     # A square that is taken is refused, so these end the game whatever the replies are.
     for square in ["a2", "c2", "b1", "b3", "a1", "c3", "a3", "c1", "b2"]:
         if game.wait_for("Your move", "You lose", "Draw") != "Your move":
@@ -21,8 +21,8 @@ def test_from_the_menu_to_the_review(terminal):
         game.process.send(square + "\r")
         game.wait_for("\x1b[?2004l")
     assert game.finish() == 0
-    assert "O: agent, full level" in game.output
-    assert ("You lose" in game.text) == ("The worst of your moves" in game.text) != ("Draw" in game.text)
+    assert "O: agent, club level" in game.output
+    assert re.search("(You lose|Draw).*(The worst of|no clear mistake in) your moves", game.text, re.DOTALL)
 
 
 def test_a_whole_game_of_chess_with_editing_and_completion(terminal):

@@ -114,6 +114,8 @@ def test_cached_code_is_tried_on_a_state_that_it_was_not_compiled_for(run):
     )
     assert run(game + SEARCH) == "2 True"
     overflow = """
+import types, mcts.core.both_ways
+mcts.core.both_ways.time = types.SimpleNamespace(perf_counter=lambda: 0.0)  # the trial is not cut short
 try:
     mcts.search(Pick(base=2**40), simulations=50)
 except mcts.GameError as error:

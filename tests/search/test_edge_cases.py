@@ -230,7 +230,7 @@ class Careless:
         return (1, 0) if all(self.board) else None
 
 
-def test_a_move_that_changes_the_state_is_named_and_harms_nothing():
+def test_a_move_that_changes_the_state_is_named_and_harms_nothing(unhurried):
     state = Careless()
     with pytest.raises(mcts.GameError, match="in place"):
         mcts.search(state, simulations=100)
@@ -320,8 +320,8 @@ import _thread, threading, games, mcts, toys
 agent = mcts.Agent.textbook(threads={threads})
 state = {state}
 agent.prepare(state)
-threading.Timer(0.1, _thread.interrupt_main).start()
 try:
+    threading.Timer(0.1, _thread.interrupt_main).start()
     agent.search(state, seconds=3600)
 except KeyboardInterrupt:
     print(agent.search(state, simulations=10).simulations)

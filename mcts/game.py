@@ -69,14 +69,21 @@ def changes_in_place(state: Any) -> bool:
     return hasattr(state, "apply") and not hasattr(state, "play")
 
 
+def listed(actions: Iterable[Any]) -> list[Any]:
+    """A new list of the moves. A set of strings has another order in each process, so it is sorted."""
+    if isinstance(actions, set | frozenset) and not all(type(action) is int for action in actions):
+        return sorted(actions, key=repr)
+    return list(actions)
+
+
 def choices(state: Any, player: int | None = None) -> list[Any]:
     """The actions open now: chance's outcomes, `player`'s own at a simultaneous node, else the mover's."""
     mover = state.player()
     if mover == CHANCE:
         return [action for action, _ in state.chance_outcomes()]
     if mover == SIMULTANEOUS:
-        return list(state.legal_actions_for(player))
-    return list(state.legal_actions())
+        return listed(state.legal_actions_for(player))
+    return listed(state.legal_actions())
 
 
 def successor(state: Any, action: Any) -> Any:
@@ -128,8 +135,8 @@ def parse_action(state: Any, text: str, player: int | None = None) -> Any:
     alike = [action for action, name in zip(legal, names, strict=True) if _loose(name) == _loose(text)]
     if len(alike) == 1:
         return alike[0]
-    listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
-    raise ValueError(f"{text} is {'ambiguous' if alike else 'not a legal move'}; the moves are {listed}")
+    shown = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    raise ValueError(f"{text} is {'ambiguous' if alike else 'not a legal move'}; the moves are {shown}")
 
 
 def _loose(text: str) -> str:

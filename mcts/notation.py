@@ -6,15 +6,17 @@ import re
 from collections import Counter
 from typing import Any
 
-from mcts.game import CHANCE, SIMULTANEOUS, choices, format_action, parse_action, player_count
+from mcts.game import CHANCE, SIMULTANEOUS, choices, format_action, is_default, parse_action, player_count
 
 Written = str | list[str]
 """One step of a game: a move or an outcome of chance, or a move a player where all choose at once."""
 
+_LABELS = re.compile(r"\b[A-Za-z_]\w*[(=.]")  # as in Bid(count=1, face=2) and Move.LEFT
+
 
 def prints_as_address(thing: Any) -> bool:
     """Whether `str` would give only a class name and an address."""
-    return all(getattr(type(thing), name) is getattr(object, name) for name in ("__str__", "__repr__"))
+    return is_default(thing, "__str__") and is_default(thing, "__repr__")
 
 
 def action_name(state: Any, action: Any) -> str:
@@ -45,6 +47,7 @@ def read_move(state: Any, text: str, seat: int | None = None) -> Any:
         return moves[text]
     # People type 0 1 or 0,1 for the action (0, 1).
     alike = [name for name in moves if _words(name) == _words(text) != []]
+    alike = alike or [name for name in moves if _words(_LABELS.sub("", name)) == _words(text) != []]
     return moves[alike[0]] if len(alike) == 1 else parse_action(state, text, seat)
 
 

@@ -58,8 +58,10 @@ def load_game(text: str, position: str | None = None) -> Any:
         values = read_values(name, settings, _settable(name, factory))
         with blamed_on(name):
             state = factory(**values)
-    if missing := [method for method in ("player", "rewards") if not callable(getattr(state, method, None))]:
-        raise ValueError(f"{name} is not a game: it has no {missing[0]}() method")
+    for method in ("player", "rewards"):
+        if not callable(getattr(state, method, None)):
+            instead = ", only an attribute or property of that name" * hasattr(state, method)
+            raise ValueError(f"{name} is not a game: it has no {method}() method{instead}")
     if position is None:
         return state
     if settings and inspect.isclass(getattr(getattr(state, "from_text", None), "__self__", None)):

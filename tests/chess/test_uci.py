@@ -132,6 +132,7 @@ def test_every_limit_ends_in_a_legal_move(gui, limits):
     ("limits", "least", "most"),
     [
         ("wtime 866320 btime 852039 winc 14000 binc 14000 depth 5 movetime 2000", 1.8, 1.99),
+        (f"movetime {10**30}", 1e6, 1e9),
         ("movetime 10000", 9, 9.99),
         ("wtime 1 btime 60000 winc 0 binc 0", 0, 0.001),
         ("wtime 60000 btime 1", 1, 6),

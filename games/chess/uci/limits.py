@@ -6,6 +6,7 @@ _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "ma
 _KEYWORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
 _HORIZON = 24  # the moves over which the clock is spread
 _MOST_DEPTH = 50
+_LARGEST_NUMBER = 10**12
 _WIDTH_A_MOVE = 30
 
 
@@ -28,7 +29,7 @@ class Limits:
             elif keyword == "searchmoves":
                 limits.searchmoves.append(word)
             elif keyword in _NUMBERS and (whole := word.partition(".")[0]).isdecimal():
-                limits.numbers[keyword], keyword = int(whole[:15]), ""
+                limits.numbers[keyword], keyword = min(int(whole[:15]), _LARGEST_NUMBER), ""
         return limits
 
     def simulations(self) -> int | None:

@@ -20,7 +20,7 @@ import chess.engine
 
 from mcts.catalog import Clock, Forfeit
 from mcts.catalog.syntax import SWITCHES
-from mcts.tournament.processes import family_of, kill
+from mcts.processes import family_of, kill
 
 HANDSHAKE_SECONDS = 20.0
 READY_SECONDS = 120.0  # an engine may load a network first, or compile
@@ -53,7 +53,7 @@ class OutsideEngine:
             raise ValueError(f"there is no program {cmd!r} that can be run{hint}")
         if not 0 < timeout <= 1e6 or any(limit is not None and limit < 1 for limit in (depth, nodes)):
             raise ValueError("depth, nodes and timeout must be above 0")
-        self._command = [program, *shlex.split(args)]
+        self._command = [program, *_words(args)]
         self._depth, self._nodes, self._timeout = depth, nodes, timeout
         self._options = {name.removeprefix("option."): value for name, value in options.items()}
         self._engine: chess.engine.SimpleEngine | None = None
@@ -201,6 +201,13 @@ class OutsideEngine:
                 board.pop()
         self._board = now.copy()
         return self._board
+
+
+def _words(arguments: str) -> list[str]:
+    """Split as a shell would, but keep backslashes, which Windows has in its paths."""
+    lexer = shlex.shlex(arguments, posix=True)
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+    return list(lexer)
 
 
 def _option_value(option: chess.engine.Option | None, text: str) -> str | bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from mcts.game import CHANCE, SIMULTANEOUS, choices, player_count, successor
 
-MAX_DEPTH = 200
+MOST_DEPTH = 200
 
 
 class _OutOfBudget(Exception):
@@ -26,8 +26,8 @@ class AlphaBeta:
     """
 
     def __init__(self, depth: int | None = None, seed: int | None = None) -> None:
-        if depth is not None and not 1 <= depth <= MAX_DEPTH:
-            raise ValueError(f"depth must be from 1 to {MAX_DEPTH}, not {depth}")
+        if depth is not None and not 1 <= depth <= MOST_DEPTH:
+            raise ValueError(f"depth must be from 1 to {MOST_DEPTH}, not {depth}")
         self.depth = depth
         self.last_simulations = 0
         self._rng = random.Random(seed)
@@ -64,7 +64,7 @@ class AlphaBeta:
     def _deepen(self, state: Any, actions: list[Any]) -> None:
         """Keep the best action first. Only a better one displaces it, so wins are short and defences long."""
         worst, best = getattr(state, "reward_range", None) or (-math.inf, math.inf)
-        for depth in range(1, (self.depth or MAX_DEPTH) + 1):
+        for depth in range(1, (self.depth or MOST_DEPTH) + 1):
             self._met_horizon = False
             alpha = -math.inf
             for index, action in enumerate(list(actions)):

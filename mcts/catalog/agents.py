@@ -18,8 +18,8 @@ from mcts.extras import MissingExtra
 from mcts.policies import POLICIES
 
 GROUP = "mcts.agents"
-MAX_SIMULATIONS = 10**15
-MAX_SECONDS = 10**6
+MOST_SIMULATIONS = 10**15
+MOST_SECONDS = 10**6
 
 _BASELINES: dict[str, Callable[..., Any]] = {"random": RandomPlayer, "alphabeta": AlphaBeta}
 
@@ -51,10 +51,10 @@ class AgentSpec:
 
 def check_budget(simulations: int | None, seconds: float | None) -> None:
     """Refuse a budget that no search can keep."""
-    if simulations is not None and not 1 <= simulations <= MAX_SIMULATIONS:
-        raise ValueError(f"simulations must be from 1 to {MAX_SIMULATIONS:.0e}, not {simulations}")
-    if seconds is not None and not 0 < seconds <= MAX_SECONDS:
-        raise ValueError(f"seconds must be above 0 and at most {MAX_SECONDS:,}, not {seconds}")
+    if simulations is not None and not 1 <= simulations <= MOST_SIMULATIONS:
+        raise ValueError(f"simulations must be from 1 to {MOST_SIMULATIONS:.0e}, not {simulations}")
+    if seconds is not None and not 0 < seconds <= MOST_SECONDS:
+        raise ValueError(f"seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds}")
 
 
 def parse_agent(text: str, textbook: bool = False) -> AgentSpec:

@@ -20,7 +20,7 @@ from mcts.catalog.syntax import unknown
 from mcts.extras import MissingExtra
 from mcts.game import GameError
 
-MAX_SOURCE_BYTES = 16 * 2**20
+MOST_SOURCE_BYTES = 16 * 2**20
 
 _LIBRARIES = (
     str(Path(__file__).parents[1]) + os.sep,
@@ -93,8 +93,8 @@ def _search_also(folder: Path) -> None:
 def _load_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ValueError("there is no such file")
-    if path.stat().st_size > MAX_SOURCE_BYTES:
-        raise ValueError(f"a Python file may have up to {MAX_SOURCE_BYTES // 2**20} MB")
+    if path.stat().st_size > MOST_SOURCE_BYTES:
+        raise ValueError(f"a Python file may have up to {MOST_SOURCE_BYTES // 2**20} MB")
     path = path.resolve()
     source = path.read_bytes()
     # Named by place and content: two `game.py` never meet, and an edited file is read again.

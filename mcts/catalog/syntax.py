@@ -8,8 +8,8 @@ import math
 import re
 from collections.abc import Iterable
 
-MAX_NAME_LENGTH = 4096
-MAX_AGENTS = 200
+LONGEST_NAME = 4096
+MOST_AGENTS = 200
 
 SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -20,8 +20,8 @@ _SETTING = re.compile(r"""([^=,]*)(?:=\s*+("[^"]*"|'[^']*'|\([^=]*\)|\[[^=]*\]|[
 
 def split_name(text: str) -> tuple[str, str]:
     """The name (`uct`, `file.py:Class`) and the text of its settings."""
-    if len(text) > MAX_NAME_LENGTH:
-        raise ValueError(f"a name may have up to {MAX_NAME_LENGTH} characters; this has {len(text)}")
+    if len(text) > LONGEST_NAME:
+        raise ValueError(f"a name may have up to {LONGEST_NAME} characters; this has {len(text)}")
     if not text.isprintable():
         raise ValueError(f"{text!r} holds a character that cannot be printed")
     if match := _CLASS_NAME.fullmatch(text.strip()):
@@ -64,8 +64,8 @@ def expand_sweep(text: str) -> list[str]:
     count = math.prod(map(len, settings.values()))
     if count == 1:
         return [text]
-    if count > MAX_AGENTS:
-        raise ValueError(f"{text} stands for {count} agents; the most is {MAX_AGENTS}")
+    if count > MOST_AGENTS:
+        raise ValueError(f"{text} stands for {count} agents; the most is {MOST_AGENTS}")
     return [
         f"{name}:" + ",".join(f"{key}={value}" for key, value in zip(settings, values, strict=True))
         for values in itertools.product(*settings.values())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -47,8 +46,10 @@ Moves = Annotated[str | None, typer.Option("--moves", metavar='"M1 M2 ..."', hel
 
 
 def printable(text: str) -> str:
-    """Text from a file must not drive the terminal, so its control characters are spelt out."""
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+    """Text from a file or an engine must not drive the terminal, so its control characters are spelt out."""
+    return "".join(
+        letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text
+    )
 
 
 def print_json(document: Any) -> None:

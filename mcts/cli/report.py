@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mcts.cli.common import Json, console, print_json
+from mcts.cli.common import Json, console, print_json, printable
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -79,8 +79,7 @@ def _show(report: Report) -> None:
     else:
         console.print(f"--json lists all {len(report.matches):,} matches.")
     for line in (*_sprt(report), *_techniques(report), *report.notes):
-        # Reasons come from engines and stored files, which must not steer the terminal.
-        console.print("".join(letter if letter.isprintable() else " " for letter in line), soft_wrap=True)
+        console.print(printable(line), soft_wrap=True)
     if report.folder:
         console.print(f"The games are in {report.folder}", soft_wrap=True)
 

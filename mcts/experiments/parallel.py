@@ -1,19 +1,15 @@
 """Runs an experiment's tasks on all cores. Each task has its own seed, so `jobs` changes no result."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import TypeVar
 
+from mcts.processes import MOST_JOBS, follow_parent, usable_cores
 from mcts.settings import check_number
 
 Progress = Callable[[float], object] | None
 """Is told the share of the work that is done."""
-
-MOST_JOBS = 1024
 
 _Answer = TypeVar("_Answer")
 
@@ -24,10 +20,10 @@ def run_all(
     """The tasks' answers, in order. Tasks that spend much time in Python need `spawn`, for processes."""
     if jobs is not None:
         check_number("jobs", jobs, int, 1, MOST_JOBS)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     workers = max(1, min(jobs or cores, cores, len(tasks)))
     pool: Executor = (
-        ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+        ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), follow_parent)
         if spawn and workers > 1
         else ThreadPoolExecutor(workers)
     )
@@ -45,15 +41,3 @@ def run_all(
 def part_of(progress: Progress, index: int, parts: int) -> Progress:
     """The progress of one of several equal parts."""
     return None if progress is None else lambda share: progress((index + share) / parts)
-
-
-def _follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a worker does not outlive it."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -11,7 +11,7 @@ from mcts.catalog.loading import blamed_on
 from mcts.notation import split_moves
 from mcts.tournament.openings import Opening, replay
 
-MAX_BOOK_BYTES = 64 * 2**20
+MOST_BOOK_BYTES = 64 * 2**20
 
 
 def read_book(state: Any, path: Path) -> list[Opening]:
@@ -33,8 +33,8 @@ def read_book(state: Any, path: Path) -> list[Opening]:
 
 def open_book(path: Path | str) -> TextIO:
     """Moves are ASCII in any encoding that people use; what else the file holds is not needed."""
-    if Path(path).stat().st_size > MAX_BOOK_BYTES:
-        raise ValueError(f"{path} is larger than {MAX_BOOK_BYTES // 2**20} MB, the most that a book may be")
+    if Path(path).stat().st_size > MOST_BOOK_BYTES:
+        raise ValueError(f"{path} is larger than {MOST_BOOK_BYTES // 2**20} MB, the most that a book may be")
     return open(path, encoding="utf-8-sig", errors="replace")
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mcts.catalog.games import read_position
 from mcts.game import CHANCE, random_step, successor
 from mcts.notation import Written, read_step, write_step
-from mcts.tournament.settings import MAX_PLIES
+from mcts.tournament.settings import MOST_PLIES
 
 Opening = tuple[str | None, tuple[str, ...]]
 """A position (None for the usual start), and the moves played from it."""
@@ -58,7 +58,7 @@ def _play_at_random(start: Any, plies: int, rng: random.Random) -> tuple[Any, li
     for _ in range(ATTEMPTS):
         state, left = start, plies
         moves: list[Written] = []
-        while left and len(moves) < MAX_PLIES and state.rewards() is None:
+        while left and len(moves) < MOST_PLIES and state.rewards() is None:
             left -= state.player() != CHANCE
             step = random_step(state, rng)
             moves.append(write_step(state, step))

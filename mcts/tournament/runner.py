@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import os
 import shutil
 import tempfile
 import time
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 from mcts.catalog import load_game
 from mcts.catalog.games import read_position
 from mcts.game import player_count
+from mcts.processes import MOST_JOBS, usable_cores
 from mcts.tournament import entries, export, sources, store
 from mcts.tournament.books import read_book
 from mcts.tournament.referee import Referee
@@ -29,7 +29,6 @@ DEFAULT_GAMES = 100
 DEFAULT_SPRT_GAMES = 1_000_000
 DEFAULT_SIMULATIONS = 1000
 KEEP_AFTER_SECONDS = 5.0
-MAX_JOBS = 1024
 
 
 class Progress(NamedTuple):
@@ -74,8 +73,8 @@ def run(
     """
     if isinstance(agents, str):
         raise ValueError("agents must be a list of names")
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise ValueError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise ValueError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs}")
     if position is not None and openings is not None:
         raise ValueError("give a position or a book of openings, not both")
     if sprt is not None and len(sprt) not in (2, 4):
@@ -129,7 +128,9 @@ def run(
             if cluster or (jobs or 1) > 1:
                 raise ValueError("other processes cannot load this game or agent; name it as file.py:Class")
             jobs = 1
-        jobs = jobs or max(1, _cores() // max(getattr(player, "threads", 1) for player in built.values()))
+        jobs = jobs or max(
+            1, usable_cores() // max(getattr(player, "threads", 1) for player in built.values())
+        )
         del built
 
         folder = _Folder(out, stack)
@@ -151,10 +152,6 @@ def load(folder: Path | str) -> Report:
     tally = Tally(store.read_settings(folder))
     store.read_games(folder, tally.settings.players, tally.add)
     return make_report(tally, folder)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _crew(

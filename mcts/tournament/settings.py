@@ -8,14 +8,14 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcts.catalog.agents import MAX_SECONDS, check_budget
-from mcts.catalog.syntax import MAX_AGENTS
+from mcts.catalog.agents import MOST_SECONDS, check_budget
+from mcts.catalog.syntax import MOST_AGENTS
+from mcts.game import MOST_PLAYERS
 from mcts.tournament.sprt import Sprt
 
-MAX_GAMES = 10**9
-MAX_PAIRINGS = 20_000
-MAX_PLAYERS = 64
-MAX_PLIES = 100_000
+MOST_GAMES = 10**9
+MOST_PAIRINGS = 20_000
+MOST_PLIES = 100_000
 
 Pairing = tuple[str, ...]
 """The names, sorted, of the agents who meet: two, or one a seat in a game of more players."""
@@ -46,19 +46,21 @@ class Settings:
     techniques: dict[str, dict[str, Any]] = field(default_factory=dict)  # by agent
 
     def __post_init__(self) -> None:
-        _within("the number of agents", len(self.agents), 2, MAX_AGENTS)
-        _within("the number of players", self.players, 1, MAX_PLAYERS)
+        _within("the number of agents", len(self.agents), 2, MOST_AGENTS)
+        _within("the number of players", self.players, 1, MOST_PLAYERS)
         _within("the agents in a pairing", self.pairing_size, 2, min(len(self.agents), max(2, self.players)))
-        _within("games", self.games, 1, MAX_GAMES)
-        _within("max-plies", self.max_plies, 1, MAX_PLIES)
+        _within("games", self.games, 1, MOST_GAMES)
+        _within("max-plies", self.max_plies, 1, MOST_PLIES)
         _within("random-plies", self.random_plies, 0, self.max_plies - 1)
         if not all(text.isprintable() for text in (self.game, *self.agents, *self.agents.values())):
             raise ValueError("a name holds a character that cannot be printed")
         check_budget(self.simulations, self.seconds)
-        if self.clock and not (0 < self.clock[0] <= MAX_SECONDS and 0 <= self.clock[1] <= MAX_SECONDS):
+        if self.clock and not (0 < self.clock[0] <= MOST_SECONDS and 0 <= self.clock[1] <= MOST_SECONDS):
             raise ValueError("a clock needs a time above 0 and an increment of 0 or more, as in 10+0.1")
         if self.gauntlet is None:
-            _within("the number of pairings", math.comb(len(self.agents), self.pairing_size), 1, MAX_PAIRINGS)
+            _within(
+                "the number of pairings", math.comb(len(self.agents), self.pairing_size), 1, MOST_PAIRINGS
+            )
         elif self.gauntlet not in self.agents or self.pairing_size != 2:
             raise ValueError("a gauntlet pairs one of the agents with each of the others")
         if self.sprt and len(self.agents) != 2:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 MODELS = ("logistic", "normalized")
 EMPTY_CELL = 0.001
 NORMALIZED_ELO = 800 / math.log(10)  # a standard deviation of one game's score
-MAX_ELO = {"logistic": 1000, "normalized": 200}
+MOST_ELO = {"logistic": 1000, "normalized": 200}
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Sprt:
     def __post_init__(self) -> None:
         if self.model not in MODELS:
             raise ValueError(f"the SPRT's model is {' or '.join(MODELS)}, not {self.model!r}")
-        if not -(most := MAX_ELO[self.model]) <= self.elo0 < self.elo1 <= most:
+        if not -(most := MOST_ELO[self.model]) <= self.elo0 < self.elo1 <= most:
             raise ValueError(f"an SPRT needs ELO0 below ELO1, both from -{most} to {most}, as in 0,5")
         if not (1e-12 <= self.alpha < 0.5 and 1e-12 <= self.beta < 0.5):
             raise ValueError("the SPRT's alpha and beta must be above 0 and below 0.5")

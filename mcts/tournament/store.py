@@ -18,7 +18,7 @@ from mcts.tournament.settings import Settings
 
 FORMAT = 1
 SETTINGS, GAMES, LOCK = "settings.json", "games.jsonl", "lock"
-MAX_LINE_BYTES = MAX_SETTINGS_BYTES = 16 * 2**20
+MOST_LINE_BYTES = MOST_SETTINGS_BYTES = 16 * 2**20
 SYNC_SECONDS = 2.0
 
 
@@ -27,8 +27,8 @@ def read_settings(folder: Path) -> Settings:
     if not path.is_file():
         raise ValueError(f"{folder} is not a stored tournament: it has no {SETTINGS}")
     try:
-        if path.stat().st_size > MAX_SETTINGS_BYTES:
-            raise ValueError(f"it is larger than {MAX_SETTINGS_BYTES // 2**20} MB")
+        if path.stat().st_size > MOST_SETTINGS_BYTES:
+            raise ValueError(f"it is larger than {MOST_SETTINGS_BYTES // 2**20} MB")
         stored = json.loads(path.read_bytes())
         version = stored.pop("format", None) if isinstance(stored, dict) else None
         if version != FORMAT:
@@ -65,10 +65,10 @@ def read_games(folder: Path, players: int, take: Callable[[Record], object]) -> 
     if not path.exists():
         return 0
     with path.open("rb") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
+        for number, line in enumerate(iter(lambda: file.readline(MOST_LINE_BYTES), b""), 1):
             try:
-                if len(line) == MAX_LINE_BYTES:
-                    raise ValueError(f"it is longer than {MAX_LINE_BYTES // 2**20} MB")
+                if len(line) == MOST_LINE_BYTES:
+                    raise ValueError(f"it is longer than {MOST_LINE_BYTES // 2**20} MB")
                 if line.strip():
                     take(Record.from_line(line, players))
             except ValueError as error:
@@ -156,9 +156,9 @@ class GameLog:
 
     def append(self, records: Sequence[Record]) -> None:
         lines = [record.to_line() for record in records]
-        if max(map(len, lines)) >= MAX_LINE_BYTES:
+        if max(map(len, lines)) >= MOST_LINE_BYTES:
             raise ValueError(
-                f"a game's record may have up to {MAX_LINE_BYTES // 2**20} MB; lower --max-plies"
+                f"a game's record may have up to {MOST_LINE_BYTES // 2**20} MB; lower --max-plies"
             )
         data, self._separator = self._separator + b"".join(lines), b""
         with _explained(self._folder):

@@ -5,10 +5,7 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import multiprocessing.connection
-import os
-import signal
 import sys
-import threading
 import time
 import types
 from collections.abc import Iterator
@@ -16,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 
 from mcts.catalog.loading import describe_error
 from mcts.game import GameError
-from mcts.tournament.processes import family_of, kill
+from mcts.processes import family_of, follow_parent, kill
 from mcts.tournament.record import Record
 from mcts.tournament.referee import Job, Referee
 from mcts.tournament.settings import Settings
@@ -133,9 +130,8 @@ class Processes:
 
 
 def _serve(pipe: Any, settings: Settings, state: Any) -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent to act on
+    follow_parent()
     sys.stdout = sys.stderr  # what a game prints must not mix with the report
-    threading.Thread(target=_die_with_parent, daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         try:
             with contextlib.closing(Referee(settings, state)) as referee:
@@ -143,10 +139,3 @@ def _serve(pipe: Any, settings: Settings, state: Any) -> None:
                     pipe.send(play(referee, pipe.recv()))
         except (GameError, ValueError) as error:
             pipe.send(GameError(str(error) if isinstance(error, GameError) else describe_error(error)))
-
-
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    kill(family_of(os.getpid()))

@@ -70,7 +70,7 @@ def test_a_bad_line_of_any_game_is_refused_with_the_place(read, toy):
 
 
 def test_a_huge_book_is_refused(read, monkeypatch):
-    monkeypatch.setattr(books, "MAX_BOOK_BYTES", 10)
+    monkeypatch.setattr(books, "MOST_BOOK_BYTES", 10)
     with pytest.raises(ValueError, match="larger than"):
         read("b.pgn", PGN)
 

@@ -93,6 +93,11 @@ def test_an_engine_that_cannot_start_is_an_error_before_play(fake, tmp_path, mon
     assert not (tmp_path / "run").exists()
 
 
+def test_an_engines_arguments_keep_their_backslashes():
+    engine = parse_agent(rf"""uci:cmd={sys.executable},args="C:\nets\a.nn 'b c' #1",depth=1""").build()
+    assert engine._command[1:] == [r"C:\nets\a.nn", "b c", "#1"]
+
+
 def test_the_timeout_of_a_move_does_not_hurry_an_engines_start(fake, log):
     with contextlib.closing(parse_agent(fake("fair", ",timeout=1e-6")).build()) as engine:
         engine.prepare(Chess())

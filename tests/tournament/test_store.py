@@ -232,6 +232,6 @@ def test_text_in_csv_is_not_a_formula(cli, play, tmp_path):
 
 def test_an_overlong_line_is_refused(play, tmp_path, monkeypatch):
     play(tmp_path)
-    monkeypatch.setattr(store, "MAX_LINE_BYTES", 100)
+    monkeypatch.setattr(store, "MOST_LINE_BYTES", 100)
     with pytest.raises(ValueError, match="longer than"):
         load(tmp_path)

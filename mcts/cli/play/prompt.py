@@ -9,7 +9,7 @@ from typing import Any
 
 from mcts.cli.common import console
 
-MAX_LINE = 10_000
+LONGEST_LINE = 10_000
 
 
 class Prompt:
@@ -39,12 +39,12 @@ class Prompt:
         self._history = None
 
     def _read_line(self) -> str:
-        line = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
+        line = sys.stdin.readline(LONGEST_LINE + 1) if sys.stdin else ""
         if not line:
             print()
             raise EOFError
-        if len(line) > MAX_LINE:
-            raise ValueError(f"a line of input may have up to {MAX_LINE:,} characters")
+        if len(line) > LONGEST_LINE:
+            raise ValueError(f"a line of input may have up to {LONGEST_LINE:,} characters")
         return line.strip()
 
     def _edit(self, question: str, words: Callable[[], Iterable[str]], secret: bool) -> str:

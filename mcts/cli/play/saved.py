@@ -14,7 +14,7 @@ from mcts.cli.history import History
 HUMAN = "human"
 FORMAT = "mcts saved game"
 VERSION = 1
-MAX_BYTES = 2**20
+MOST_BYTES = 2**20
 
 
 @dataclass
@@ -70,9 +70,9 @@ _IS_VALID = {
 def read_saved(path: Path) -> Setup:
     """The game in a JSON file. It runs nothing that the file names."""
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{path}: a saved game may have up to {MAX_BYTES // 2**20} MB")
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise ValueError(f"{path}: a saved game may have up to {MOST_BYTES // 2**20} MB")
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:

@@ -13,7 +13,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from mcts import game
-from mcts.game import CHANCE, MOST_MOVES, MOST_PLAYERS, SIMULTANEOUS, GameError, broken_rule
+from mcts.game import CHANCE, MOST_PLAYERS, SIMULTANEOUS, GameError, broken_rule
 from mcts.native.marker import is_compiled
 
 
@@ -92,8 +92,6 @@ def _check_actions(state: Any, actions: list[Any], lister: str) -> None:
         raise broken_rule(
             state, f"{lister}() gave no moves, but rewards() says that the game is not over. {cure}"
         )
-    if len(actions) > MOST_MOVES:
-        raise broken_rule(state, f"{lister}() gave {len(actions):,} moves; the limit is {MOST_MOVES:,}.")
     if is_compiled(state):
         for action in actions:
             if not (isinstance(action, numbers.Integral) and -(1 << 63) <= int(action) < 1 << 63):

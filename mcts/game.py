@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import reprlib
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, Protocol, Self
 
 CHANCE = -1
@@ -70,20 +71,22 @@ def changes_in_place(state: Any) -> bool:
 
 
 def listed(actions: Iterable[Any]) -> list[Any]:
-    """A new list of the moves. A set of strings has another order in each process, so it is sorted."""
+    """A new list of the moves, cut just past the limit. A set of strings is sorted: its own order varies."""
     if isinstance(actions, set | frozenset) and not all(type(action) is int for action in actions):
         return sorted(actions, key=repr)
-    return list(actions)
+    return list(actions if type(actions) is list else islice(actions, MOST_MOVES + 1))
 
 
 def choices(state: Any, player: int | None = None) -> list[Any]:
     """The actions open now: chance's outcomes, `player`'s own at a simultaneous node, else the mover's."""
     mover = state.player()
     if mover == CHANCE:
-        return [action for action, _ in state.chance_outcomes()]
-    if mover == SIMULTANEOUS:
-        return listed(state.legal_actions_for(player))
-    return listed(state.legal_actions())
+        actions = listed(action for action, _ in state.chance_outcomes())
+    else:
+        actions = listed(state.legal_actions_for(player) if mover == SIMULTANEOUS else state.legal_actions())
+    if len(actions) > MOST_MOVES:
+        raise broken_rule(state, f"A state may have up to {MOST_MOVES:,} moves, and this one has more.")
+    return actions
 
 
 def successor(state: Any, action: Any) -> Any:

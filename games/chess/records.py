@@ -13,7 +13,7 @@ import chess.pgn
 
 from games.chess.notation import read_move, to_bitboards
 from mcts.catalog.loading import blamed_on
-from mcts.tournament.books import open_book
+from mcts.tournament.books import book_text
 from mcts.tournament.openings import Opening
 
 RESULTS = ("*", "1-0", "0-1", "1/2-1/2")
@@ -76,8 +76,7 @@ def read_games(path: Path | str) -> Iterator[tuple[str, Line]]:
 
 def _split_games(path: Path | str) -> Iterator[tuple[str, str]]:
     """Each game's tags and moves. python-chess goes by blank lines alone, which people add and leave out."""
-    with open_book(path) as file:
-        text = _COMMENTS.sub(lambda match: match["tag"] or " ", file.read().replace("\ufeff", ""))
+    text = _COMMENTS.sub(lambda match: match["tag"] or " ", book_text(path))
     tags: dict[str, str] = {}
     moves: list[str] = []
     for line in filter(None, map(str.strip, text.split("\n"))):

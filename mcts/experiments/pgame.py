@@ -58,8 +58,10 @@ class Study:
 def exact_values(root: Any) -> Any:
     """MAX's reward after each of the root's moves, under best play."""
     leaves, exact = np.array([MOST_LEAVES]), np.zeros(root.branching)
-    solve(root, leaves, exact)
-    if leaves[0] < 0:
+    may_fit = root.branching ** min(root.depth // 2, 64) <= MOST_LEAVES  # no proof has fewer leaves
+    if may_fit:
+        solve(root, leaves, exact)
+    if not may_fit or leaves[0] < 0:
         raise ValueError(
             f"alpha-beta needs over {MOST_LEAVES:,} leaves to solve a tree of branching {root.branching} "
             f"and depth {root.depth}: choose a smaller one"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from mcts.catalog.loading import blamed_on
 from mcts.notation import split_moves
@@ -31,21 +31,22 @@ def read_book(state: Any, path: Path) -> list[Opening]:
     return openings
 
 
-def open_book(path: Path | str) -> TextIO:
-    """Moves are ASCII in any encoding that people use; what else the file holds is not needed."""
+def book_text(path: Path | str) -> str:
+    """Moves are ASCII, so a comment in another encoding does no harm."""
     if Path(path).stat().st_size > MOST_BOOK_BYTES:
-        raise ValueError(f"{path} is larger than {MOST_BOOK_BYTES // 2**20} MB, the most that a book may be")
-    return open(path, encoding="utf-8-sig", errors="replace")
+        raise ValueError(f"{path} is larger than {MOST_BOOK_BYTES // 2**20} MB, the most that is read")
+    text = Path(path).read_text(encoding="utf-8", errors="replace")
+    if "\0" in text[:4]:
+        raise ValueError(f"{path} is UTF-16 or not text at all: save it as UTF-8")
+    # Files joined end to end keep their byte-order marks; DOS ends a file with Ctrl-Z.
+    return re.sub("[\ufeff\u200b\x1a]", "", text)
 
 
 def book_lines(path: Path | str) -> Iterator[tuple[str, str]]:
     """Each line that is not blank or a comment, after words that say where it is."""
-    with open_book(path) as file:
-        for number, line in enumerate(file, 1):
-            # Files joined end to end keep their byte-order marks; DOS ends a file with Ctrl-Z.
-            line = line.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "").strip()
-            if line and not line.startswith("#"):
-                yield f"{path}, line {number}", line
+    for number, line in enumerate(map(str.strip, book_text(path).split("\n")), 1):
+        if line and not line.startswith("#"):
+            yield f"{path}, line {number}", line
 
 
 def moves_of(line: str) -> tuple[str, ...]:

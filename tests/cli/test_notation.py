@@ -1,11 +1,12 @@
 """Moves of a user's own kind, as people type them."""
 
 import enum
+import itertools
 from dataclasses import dataclass
 
 import pytest
 
-from mcts.game import choices
+from mcts.game import GameError, choices
 from mcts.notation import read_move
 
 
@@ -46,3 +47,8 @@ def test_a_move_needs_no_class_or_field_names(typed, move):
 
 def test_a_set_of_strings_has_one_order_in_every_process():
     assert choices(Offers(set("qwertyuiop"))) == sorted("qwertyuiop")
+
+
+def test_endless_moves_are_refused():
+    with pytest.raises(GameError, match="up to 65,535 moves"):
+        choices(Offers(itertools.count()))

@@ -247,7 +247,7 @@ def test_an_agent_prepares_on_a_start_that_gives_nothing_away(toy, tmp_path):
 @pytest.mark.parametrize(("agent", "jobs"), [("default", 4), ("default:threads=2", 2), ("uct:threads=8", 1)])
 def test_cores_are_kept_free_for_an_agents_threads(agent, jobs, monkeypatch):
     asked = []
-    monkeypatch.setattr(runner, "_cores", lambda: 4)
+    monkeypatch.setattr(runner, "usable_cores", lambda: 4)
     monkeypatch.setattr(runner, "_crew", lambda referee, *rest: asked.append(rest[2]) or ThisProcess(referee))
     run_anywhere("tictactoe", [agent, "random"], games=2, simulations=10)
     assert asked == [jobs]

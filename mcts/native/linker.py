@@ -12,7 +12,6 @@ from mcts.native.cache import ENTRY, target_machine
 from mcts.native.machine import FAILED
 from mcts.native.records import WORD
 
-_INLINE_THRESHOLD = 5000
 _LLVM_TYPES = {"ptr": cgutils.voidptr_t, "i64": WORD, "i32": cgutils.int32_t, "void": ir.VoidType()}
 
 
@@ -53,7 +52,6 @@ def _optimise(module: Any, unrolls: bool) -> None:
         if is_defined and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"  # also keeps two kernels from ever sharing a function by its name
     options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.inlining_threshold = _INLINE_THRESHOLD
     options.loop_unrolling = options.loop_interleaving = unrolls
     options.loop_vectorization = options.slp_vectorization = unrolls
     machine = target_machine()

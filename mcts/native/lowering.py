@@ -14,6 +14,7 @@ from mcts.native.cache import table_address
 from mcts.native.intrinsics import checked_index, make_array, spill
 from mcts.native.typing_rules import is_scalar_builtin
 
+_INLINE_THRESHOLD = 750
 _LARGEST_INLINE_TABLE = 512
 _LARGEST_SELECTED_TUPLE = 4
 
@@ -26,6 +27,11 @@ def _cast_fields(context: Any, builder: Any, given: Any, wanted: Any, value: Any
 
 class Lowering(lowering.Lower):
     """Numba's lowering, with our cases ahead of its own."""
+
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        # As an attribute, since llvmlite keeps only the low byte of its own option for this.
+        set.add(self.function.attributes, f'"function-inline-threshold"="{_INLINE_THRESHOLD}"')
 
     def delvar(self, name: str) -> None:
         # Numba also zeroes numbers, which only gives LLVM more to remove.

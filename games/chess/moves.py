@@ -166,13 +166,13 @@ def _offer(
     noise = (noise * 0xD1342543DE82EF95 + 1) & ALL
     seen += count
     index = (noise >> 24) * seen >> 40 & 0xFFFF
-    takes = int(index < count)
+    takes = index < count
     return (
         noise,
         seen,
-        kept_origin + takes * (origin - kept_origin),
-        kept_targets ^ takes * (targets ^ kept_targets),
-        kept_index + takes * (index - kept_index),
+        origin if takes else kept_origin,
+        targets if takes else kept_targets,
+        index if takes else kept_index,
     )
 
 
@@ -181,6 +181,7 @@ def random_move(board: Board, draw: int) -> int:
     useful = _useful_squares(board)
     pawn_targets = _pawn_targets(board, useful)
     noise = draw & ALL
+    suspects = ALL if board.en_passant else _maybe_pinned(board, our_king(board)) | board.kings
     while True:
         king_targets = _king_targets(board)
         choice = _offer((noise, 0, 0, useful, 0), our_king(board), king_targets, bit_count(king_targets))
@@ -202,5 +203,5 @@ def random_move(board: Board, draw: int) -> int:
                 index -= bit_count(targets)
                 target, promotion = nth_bit(targets & RANK_8, index // 3), KNIGHT + index % 3
         move = origin + target * int(origin < 0) | target << 6 | promotion << 12
-        if is_legal(board, move):
+        if not suspects >> (move & 63) & 1 or is_legal(board, move):
             return move

@@ -1,6 +1,5 @@
 """Second estimates of a move's value, which a policy sees blended into its mean."""
 
-from mcts.core.proofs import proof_at, reward_of
 from mcts.core.records import RAVE_BUCKETS, Path, Worker
 from mcts.core.tree import to_unit
 
@@ -38,8 +37,6 @@ def update_minimax(worker: Worker, path: Path) -> None:
     first_players = to_unit(tree, path.rewards[0])
     for depth in range(path.depth - 1, -1, -1):
         step = path.steps[depth]
-        if proof := proof_at(tree, step.node, step.edge):
-            first_players = to_unit(tree, reward_of(tree, proof, 0))
         value = 1 - first_players if step.player else first_players
         if tree.edges[step.edge].visits > 1 and abs(tree.hints[step.edge] - value) < 1e-7:
             return

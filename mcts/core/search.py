@@ -250,6 +250,10 @@ def _back_up(worker: Worker, path: Path) -> int:
     proof = path.proof
     if proof:
         _copy_rewards(tree, path, proof)
+    if worker.rave:
+        hints.update_rave(worker, path)
+    if worker.minimax:
+        hints.update_minimax(worker, path)
     proof = proof if tree.has_proofs else 0
     for depth in range(path.depth - 1, -1, -1):
         step = path.steps[depth]
@@ -265,10 +269,6 @@ def _back_up(worker: Worker, path: Path) -> int:
         # Proven moves get no more visits, but the moves above must reckon with them.
         if exact := proof or proofs.fallback(tree, step):
             _copy_rewards(tree, path, exact)
-    if worker.rave:
-        hints.update_rave(worker, path)
-    if worker.minimax:
-        hints.update_minimax(worker, path)
     return 0
 
 

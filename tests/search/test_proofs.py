@@ -96,3 +96,14 @@ def test_chance_proves_only_when_all_outcomes_agree():
         mcts.search(Drawn((0, {"a": [0, 1], "b": likely}), reward_range=(0, 1)), simulations=999).proven
         is None
     )
+
+
+def test_a_proven_alternative_is_not_taken_for_a_leafs_evaluation():
+    tree = [0, 1]
+    for ply in range(20):
+        tree = 1 - ply % 2, {1: tree, 2: tree}
+    state = Plain(Drawn((0, {"draw": [0.5, 0.5], "on": tree}), reward_range=(0, 1)))
+    agent = mcts.Agent(seed=1, minimax=0.5, evaluate=lambda state: (0.125, 0.875))
+    assert agent.search(state, simulations=50).action == "draw"
+    searched = agent._engine.trees[0]
+    assert searched.hints[searched.root + 1 : searched.root + 3] == [0.5, 0.125]

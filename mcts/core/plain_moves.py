@@ -9,7 +9,7 @@ from mcts import conformance
 from mcts.bits import mix
 from mcts.core.rules import Rules
 from mcts.game import CHANCE, SIMULTANEOUS, is_default
-from mcts.native.machine import signed
+from mcts.native.machine import fill, signed
 
 Moves = Any
 """Indexed by code: a tuple where the code is the move's place, a dict where it is `number_for` the move.
@@ -63,13 +63,15 @@ class MoveLister:
         rules = self._rules
         if player >= 0:
             if rules.priors is None:
-                return self._coded(state.legal_actions()), None
+                return self._coded(fill(None, state.legal_actions())), None
             pairs = [*rules.priors(state)]
             conformance.check_priors(state, pairs)
         elif player == CHANCE and rules.has_chance:
             pairs = [*state.chance_outcomes()]
         elif player == SIMULTANEOUS and rules.has_joint_moves:
-            return [self._coded(state.legal_actions_for(seat)) for seat in range(rules.players)], None
+            return [
+                self._coded(fill(None, state.legal_actions_for(seat))) for seat in range(rules.players)
+            ], None
         else:
             return (), None
         return self._coded([action for action, _ in pairs]), [weight for _, weight in pairs]

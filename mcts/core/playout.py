@@ -91,7 +91,7 @@ def make_playout(rules: Rules, dice: Dice) -> Callable[[Any, Any], tuple[Any, An
         for ply in range(1, desk.playout_limit + 1):
             if is_bare:  # `step` without its calls and tests, which plain Python pays for at every ply
                 moves = state.legal_actions()
-                moves = moves if type(moves) is list else list(moves)
+                moves = moves if type(moves) is list else fill(None, moves)
                 state = state.play(moves[floor(uniform(desk) * len(moves))] if moves else refuse(state))
             else:
                 state = step(state, desk)

@@ -9,7 +9,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mcts.game import listed
+
 FAILED = -1
+
+_SEQUENCES = (list, tuple, range)
 
 pointer_to: Any = ctypes.POINTER
 
@@ -31,7 +35,7 @@ class Buffer(Record):
 
 def fill(buffer: Any, items: Iterable[Any]) -> Sequence[Any]:
     """`items` as a sequence. Compiled, a generator or list writes straight into `buffer`."""
-    return items if type(items) is list else list(items)
+    return items if type(items) in _SEQUENCES else listed(items)  # type: ignore[return-value]
 
 
 def call_kernel(address: int, record: Any, argument: int) -> int:

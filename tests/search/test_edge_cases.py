@@ -1,5 +1,6 @@
 """Faults that users of other MCTS libraries have met."""
 
+import os
 import subprocess
 import sys
 import traceback
@@ -337,3 +338,30 @@ def test_ctrl_c_stops_a_search_and_leaves_the_agent_usable(state, threads, pytes
     tests = pytestconfig.rootpath / "tests"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120, cwd=tests)
     assert run.stdout == "10\n", run.stderr
+
+
+WORDS = """
+import mcts
+
+class Words:
+    def __init__(self, said=""):
+        self.said = said
+    def player(self):
+        return len(self.said) % 2
+    def legal_actions(self):
+        return set("abcdef") - set(self.said)
+    def play(self, action):
+        return Words(self.said + action)
+    def rewards(self):
+        return None if len(self.said) < 5 else (1, 0) if self.said[3] < self.said[4] else (0, 1)
+
+print(mcts.search(Words(), simulations=99, seed=1).children)
+"""
+
+
+def test_a_set_of_strings_gives_the_same_search_in_every_process():
+    outputs = {
+        subprocess.check_output([sys.executable, "-c", WORDS], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "123"
+    }
+    assert len(outputs) == 1

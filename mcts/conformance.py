@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import inspect
 import io
 import math
 import numbers
@@ -15,6 +16,11 @@ from typing import Any
 from mcts import game
 from mcts.game import CHANCE, MOST_PLAYERS, SIMULTANEOUS, GameError, broken_rule
 from mcts.native.marker import is_compiled
+
+_HOOKS = {
+    **dict.fromkeys(("player", "legal_actions", "rewards", "key", "evaluate", "priors"), ()),
+    "determinize": ("player", "seed"),
+}
 
 
 def has_method(state: Any, name: str) -> bool:
@@ -48,6 +54,24 @@ def _are_numbers(values: Any, count: int) -> bool:
         return False
 
 
+def _are_pairs(items: list[Any]) -> bool:
+    return all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in items)
+
+
+def check_hooks(state: Any) -> None:
+    """A class that was written for something else may use a hook's name in its own way."""
+    for name, arguments in _HOOKS.items():
+        if inspect.ismethod(method := getattr(state, name, None)):
+            try:
+                inspect.signature(method).bind(*arguments)
+            except TypeError:
+                call = f"{name}({', '.join(arguments)})"
+                raise broken_rule(
+                    state,
+                    f"The search calls {call}, with no other arguments. Rename a method of your own.",
+                ) from None
+
+
 def check_rewards(state: Any, rewards: Any, source: str = "rewards()") -> None:
     """One finite number a player, within the declared range."""
     players, limits = game.player_count(state), getattr(state, "reward_range", None)
@@ -73,6 +97,8 @@ def check_state(state: Any) -> None:
         raise broken_rule(state, f"player() gave {mover}, which needs {lister}(). Players count from 0.")
     if mover == SIMULTANEOUS and has_method(state, "determinize"):
         raise broken_rule(state, "A game with determinize() cannot have simultaneous moves: make them turns.")
+    if mover == CHANCE and not _are_pairs(game.listed(state.chance_outcomes())):
+        raise broken_rule(state, "chance_outcomes() must give (action, probability) pairs.")
     for seat in range(players) if mover == SIMULTANEOUS else [mover]:
         _check_actions(state, game.choices(state, seat), lister)
     if mover == CHANCE:
@@ -119,7 +145,7 @@ def _check_hints(state: Any, mover: int) -> None:
 def check_priors(state: Any, pairs: list[Any]) -> None:
     """One weight of 0 or more for each legal move."""
     legal = game.choices(state)
-    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+    if not _are_pairs(pairs):
         raise broken_rule(state, "priors() must give (action, weight) pairs.")
     actions, weights = [action for action, _ in pairs], [weight for _, weight in pairs]
     if actions != legal and (len(actions) != len(legal) or any(action not in actions for action in legal)):
@@ -141,8 +167,14 @@ def random_game(state: Any, rng: random.Random) -> Iterator[tuple[Any, Any]]:
 
 def next_state(state: Any, step: Any) -> Any:
     """`successor`, checked to be a state."""
-    if game.changes_in_place(state) and not has_method(twin := state.copy(), "apply"):
-        raise broken_rule(state, f"copy() must return a new state, not {twin!r}.")
+    if game.changes_in_place(state) and state.player() != SIMULTANEOUS:
+        if not has_method(twin := state.copy(), "apply"):
+            raise broken_rule(state, f"copy() must return a new state, not {twin!r}.")
+        if isinstance(returned := twin.apply(step), type(twin)) and returned is not twin:
+            raise broken_rule(
+                state, "apply() returned another state. It must change its own; or name it play()."
+            )
+        return twin
     after = game.successor(state, step)
     if not has_method(after, "rewards"):
         raise broken_rule(state, f"play() must return a new state, not {after!r}.")

@@ -6,6 +6,7 @@ import html
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from mcts.actions import place_of
 from mcts.game import SIMULTANEOUS, choices, player_count, successor
 from mcts.notation import action_name
 
@@ -107,9 +108,10 @@ def follow(state: Any, action: Any) -> Any:
 
     Where cards are hidden the move may come from another deal, and where all move at once it is one-sided.
     """
-    if state.rewards() is not None or state.player() == SIMULTANEOUS or action not in choices(state):
+    if state.rewards() is not None or state.player() == SIMULTANEOUS:
         return None
-    return successor(state, action)
+    place = place_of(action, legal := choices(state))
+    return None if place is None else successor(state, legal[place])
 
 
 def line_names(state: Any, actions: Iterable[Any]) -> Iterator[str]:

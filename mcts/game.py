@@ -83,7 +83,8 @@ def choices(state: Any, player: int | None = None) -> list[Any]:
     if mover == CHANCE:
         actions = listed(action for action, _ in state.chance_outcomes())
     else:
-        actions = listed(state.legal_actions_for(player) if mover == SIMULTANEOUS else state.legal_actions())
+        given = state.legal_actions_for(player) if mover == SIMULTANEOUS else state.legal_actions()
+        actions = [] if given is None else listed(given)
     if len(actions) > MOST_MOVES:
         raise broken_rule(state, f"A state may have up to {MOST_MOVES:,} moves, and this one has more.")
     return actions

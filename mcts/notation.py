@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from mcts.actions import place_of
 from mcts.game import CHANCE, SIMULTANEOUS, choices, format_action, is_default, parse_action, player_count
 
 Written = str | list[str]
@@ -55,7 +56,10 @@ def write_move(state: Any, action: Any, seat: int | None = None) -> str:
     """The text that `read_move` turns back into `action`."""
     if _reads_its_own(state):
         return action_name(state, action)
-    return next(name for name, other in move_names(state, seat).items() if other == action)
+    moves = move_names(state, seat)
+    place = place_of(action, list(moves.values()))
+    assert place is not None
+    return list(moves)[place]
 
 
 def read_step(state: Any, written: Written) -> Any:

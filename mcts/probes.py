@@ -24,6 +24,7 @@ _CARRIED_DICE = (
 
 def probe(state: Any, rng: random.Random, games: int, seconds: float, most_plies: int) -> None:
     """Play up to `games` random games from `state`, for about `seconds`. Raises GameError at a fault."""
+    conformance.check_hooks(state)
     deadline, copies_differ = time.perf_counter() + seconds, False
     spare, comparing = conformance.spare_copy(state), branch(rng)
     for _ in range(games):
@@ -92,7 +93,7 @@ def _check_sharing(state: Any, rng: random.Random, deadline: float, most_plies: 
         copies_differ = copies_differ or (copies and snapshot(twin) != snapshot(state))
         if ply and time.perf_counter() > deadline:
             break
-        before = parts(state)
+        before, seen = parts(state), surface(state)
         try:
             after = conformance.next_state(state, step)
         except AttributeError as error:
@@ -100,6 +101,8 @@ def _check_sharing(state: Any, rng: random.Random, deadline: float, most_plies: 
                 raise game.broken_rule(state, f"A move failed ({error}). {_STARTS_AFRESH}") from error
             raise
         check_parts(state, before)
+        if surface(state) != seen:
+            raise conformance.changed_in_place(state)
         state = after
     return copies_differ
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from mcts import game
+from mcts.actions import place_of
 from mcts.core import records as r
 from mcts.core.engine import Engine
 from mcts.result import Child, Result
@@ -159,8 +160,10 @@ def with_line(result: Result, line: list[Any], value: float, plies: int | None) 
 
     def children() -> list[Child]:
         changed: list[Child] = []
-        for child in list_children():
-            if child.action is line[0] or child.action == line[0]:
+        found = list_children()
+        chosen = place_of(line[0], [child.action for child in found])
+        for place, child in enumerate(found):
+            if place == chosen:
                 changed.insert(
                     0, dataclasses.replace(child, probability=1.0, pv=line, plies=plies or child.plies)
                 )

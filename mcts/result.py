@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from mcts.actions import child_for
+
 
 @dataclass(frozen=True)
 class Child:
@@ -58,9 +60,7 @@ class Result:
     @cached_property
     def pv(self) -> list[Any]:
         """The line that the search expects, from `action` on."""
-        return next(
-            child.pv for child in self.children if child.action is self.action or child.action == self.action
-        )
+        return child_for(self, self.action).pv
 
     def tree(self, depth: int = 2, width: int = 3) -> list[Child]:
         """The best `width` moves, each with its own `children`, to `depth` plies.

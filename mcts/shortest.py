@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mcts import game
+from mcts.actions import child_for
 from mcts.core import pool
 from mcts.core.plan import Plan
 from mcts.reading import read_result, with_line
@@ -56,7 +57,7 @@ def sharpen(
                 break
             with_line(result, probe.pv, probe.value, probe.plies)
         if defence:
-            known = next(child for child in result.children if child.action == defence.action)
+            known = child_for(result, defence.action)
             del result.children
             with_line(result, known.pv, result.value, result.plies)
     finally:

@@ -16,6 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mcts import display
+from mcts.actions import child_for
 from mcts.cli.common import FAINT, error_console, progress_bar
 from mcts.game import SIMULTANEOUS, changes_in_place, seen_by
 
@@ -102,8 +103,9 @@ def search_panel(result: Any, title: str, rows: int = LIVE_ROWS, term: str | Non
         table.add_column(Text(heading), justify="left" if heading == "move" else "right", no_wrap=True)
     table.add_column(ratio=1)
     most = max((child.visits for child in result.children), default=0) or 1
+    best = child_for(result, result.action)
     for child, *cells in zip(result.children, *columns.values(), strict=False):
-        chosen = child.action == result.action
+        chosen = child is best
         bar = _Bar(child.visits / most, "color(32)" if chosen else FAINT)
         table.add_row(*(Text(cell, "bold" if chosen else "") for cell in cells), bar)
     if len(result.children) > rows:

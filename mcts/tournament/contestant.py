@@ -7,6 +7,7 @@ import reprlib
 import time
 from typing import Any
 
+from mcts.actions import place_of
 from mcts.catalog import AgentSpec, Clock, Forfeit
 from mcts.catalog.loading import blamed_on, describe_error
 from mcts.game import SIMULTANEOUS, GameError, broken_rule, changes_in_place, choices, seen_by
@@ -93,10 +94,9 @@ class Contestant:
         self.seconds += took
         if clock and took > clock.remaining[seat]:
             raise Forfeit("time", f"took {took:.3f} s with {clock.remaining[seat]:.3f} s left")
-        try:
-            return legal[legal.index(action)], took
-        except ValueError:
-            raise Forfeit("illegal", f"played {reprlib.repr(action)}, which is not legal") from None
+        if (place := place_of(action, legal)) is None:
+            raise Forfeit("illegal", f"played {reprlib.repr(action)}, which is not legal")
+        return legal[place], took
 
     def close(self) -> None:
         if hasattr(self.player, "close"):

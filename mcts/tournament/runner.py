@@ -71,8 +71,9 @@ def run(
     `game` is a GAME name or a starting state, and `agents` are AGENT names. The rest are the options of
     `mcts tournament`; `clock` is (seconds, increment), and `sprt` is (elo0, elo1[, alpha, beta]).
     """
-    if isinstance(agents, str):
-        raise ValueError("agents must be a list of names")
+    names = None if isinstance(agents, str) else list(agents)
+    if names is None or not all(isinstance(name, str) for name in names):
+        raise ValueError('agents must be a list of names, such as ["default", "uct:cp=0.5", "file.py:Class"]')
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise ValueError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs}")
     if position is not None and openings is not None:
@@ -85,7 +86,7 @@ def run(
     )
     if state.rewards() is not None:
         raise ValueError("the game is already over at its start")
-    named = entries.name_agents(agents)
+    named = entries.name_agents(names)
     book = read_book(state, Path(openings)) if openings is not None else []
     players = player_count(state)
     settings = Settings(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from mcts.actions import child_for
 from mcts.cli.play.table import Table
 from mcts.game import SIMULTANEOUS, choices, seen_by
 
@@ -43,7 +44,7 @@ def worst_moves(table: Table, seat: int, judge: Any, advance: Callable[[], None]
         judge.reset(table.setup.seed)
         result = judge.search(state, **budget, player=seat if at_once else None)
         better = result.children[0]
-        played = next((child for child in result.children if child.action == action), None)
+        played = child_for(result, action)
         if played is better:
             continue
         # A search spends little on a move that it dislikes, so that move gets a search of its own.

@@ -15,6 +15,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from mcts import display
+from mcts.actions import place_of
 from mcts.catalog import parse_agent
 from mcts.cli import thinking
 from mcts.cli.common import FAINT, console, progress_bar
@@ -127,14 +128,15 @@ class Session:
         answer = thinking.think(console, player, table.state, seat, budget, self._seed(seat), show)
         searched = thinking.is_result(answer)
         action = answer.action if searched else answer
-        if action not in choices(table.state, seat):
+        legal = choices(table.state, seat)
+        if (place := place_of(action, legal)) is None:
             raise ValueError(f"{table.setup.seats[seat]} chose {action!r}, which is not a legal move")
         self._last_search = (answer, name) if searched and is_shown else None
         if console.is_terminal and (screen.has_secrets or not table.humans):
             # A quick answer would also tell the human that a hidden hand held just one legal card.
             pace = (budget.seconds or (0 if budget.simulations else 1)) if screen.has_secrets else 0
             time.sleep(max(0, started + max(pace, _WATCHING_PACE) - time.monotonic()))
-        return action
+        return legal[place]
 
     def _human_move(self, seat: int) -> Any:
         table = self._table

@@ -11,7 +11,7 @@ from mcts.core import both_ways, compiled_game
 from mcts.game import broken_rule
 from mcts.settings import TEXTBOOK, Settings, make_plan
 
-_MOST_PLIES = 2000
+MOST_PLIES = 2000
 _MOST_KEYS = 100_000
 _COMPARED_PLIES = 10
 
@@ -22,6 +22,8 @@ class Report(NamedTuple):
     games: int
     states: int
     compiled: bool
+    endless: int
+    """The games that were still going after `MOST_PLIES`."""
 
 
 def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0) -> Report:
@@ -33,12 +35,13 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
     rng, deadline = random.Random(seed), time.perf_counter() + seconds
     by_key: dict[Any, Any] = {}
     first_chances = probes.branch(rng)
-    probes.probe(state, probes.branch(rng), games, seconds / 2, _MOST_PLIES)
-    played = states = 0
+    probes.probe(state, probes.branch(rng), games, seconds / 2, MOST_PLIES)
+    played = states = endless = 0
     while not played or (played < games and time.perf_counter() < deadline):
         start = game.seen_by(state, rng.randrange(plan.rules.players), rng.getrandbits(32))
-        for seen, _ in islice(conformance.random_game(start, rng), _MOST_PLIES):
+        for ply, (seen, _) in enumerate(islice(conformance.random_game(start, rng), MOST_PLIES), 1):
             states += 1
+            endless += ply == MOST_PLIES and seen.rewards() is None
             if plan.rules.hidden:
                 _check_deal(seen, rng)
             elif plan.rules.key:
@@ -54,7 +57,7 @@ def check_game(state: Any, games: int = 200, seconds: float = 5.0, seed: int = 0
         state = game.successor(state, game.random_step(state, first_chances))
     if state.rewards() is None:
         Agent(seed=seed).search(state, 2000, min(seconds, 0.2), player=max(state.player(), 0))
-    return Report(played, states, plan.compiled)
+    return Report(played, states, plan.compiled, endless)
 
 
 def _check_key(state: Any, by_key: dict[Any, Any], rng: random.Random) -> None:

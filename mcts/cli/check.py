@@ -24,7 +24,7 @@ def command(
     Example: mcts check nim.py:Nim
     """
     from mcts.catalog import load_game
-    from mcts.check import check_game
+    from mcts.check import MOST_PLIES, check_game
 
     state = load_game(game, position)
     with progress_bar(f"Checking {game}"):
@@ -32,3 +32,9 @@ def command(
     how = ", compiled and interpreted alike" if report.compiled else ""
     found = f" {game} broke no rule in {report.games:,} random games ({report.states:,} states{how})."
     console.print(Text.assemble(("OK:", "bold color(71)"), found), soft_wrap=True)
+    if report.endless:
+        console.print(
+            f"{report.endless:,} of them did not end within {MOST_PLIES:,} plies. A playout learns "
+            "nothing from such a game: see that play() and rewards() can end it, or add evaluate().",
+            soft_wrap=True,
+        )

@@ -30,7 +30,8 @@ class _Interpreter(interpreter.Interpreter):
 def translate(function: Any, identity: Any = None) -> Any:
     """A Python function in Numba's intermediate form."""
     identity = identity or bytecode.FunctionIdentity.from_function(function)
-    identity.code = _without_delegation(_without_inline_consumers(_without_formatting(identity.code)))
+    for patch in (_without_formatting, _without_inline_consumers, _without_delegation, _without_set_add):
+        identity.code = patch(identity.code)
     return _Interpreter(identity).interpret(bytecode.ByteCode(identity))
 
 
@@ -45,6 +46,15 @@ def _without_formatting(code: CodeType) -> CodeType:
             patched[at : at + 2] = dis.opmap["NOP"], 0
         elif name == "FORMAT_VALUE":
             patched[at + 1] = 0
+    return code.replace(co_code=bytes(patched))
+
+
+def _without_set_add(code: CodeType) -> CodeType:
+    """Numba takes the wrong object for a comprehension's set. This appends; `calls.py` makes it add again."""
+    patched = bytearray(code.co_code)
+    for step in dis.get_instructions(code):
+        if step.opname == "SET_ADD":
+            patched[step.offset] = dis.opmap["LIST_APPEND"]
     return code.replace(co_code=bytes(patched))
 
 

@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 from numba.core import ir
 
-from mcts.native.statements import UNKNOWN, Writer, assignments, constant_of, definition_of, is_op, position
+from mcts.native.statements import (
+    UNKNOWN,
+    Writer,
+    assignments,
+    constant_of,
+    definition_of,
+    is_op,
+    origins,
+    position,
+)
 
 # These are inlined into the user's function and see its globals, so they may use only builtins.
 
@@ -119,6 +128,9 @@ def rewrite(function: Any) -> None:
         call = statement.value
         if is_op(call, "getattr") and call.attr == "__class__":
             statement.value = Writer(block, position(block, statement)).call(type, call.value)
+        elif is_op(call, "getattr") and call.attr == "append":
+            if any(is_op(made, "build_set") for made in origins(function, call.value)):
+                call.attr = "add"
         elif is_op(call, "call") and not call.vararg:
             writer, called = Writer(block, position(block, statement)), _called(function, call.func)
             _simplify_arguments(function, writer, call, called)

@@ -24,7 +24,6 @@ _ADVICE = (
     (r"'bin'", "Count bits with `number.bit_count()`."),
     (r"Random|default_rng", "Draw random numbers from a seed with `seed = mcts.mix(seed)`."),
     (r"deque", "Use a list, and an index for its front."),
-    (r"attribute 'add'", "Write `set(... for ...)` in place of a set comprehension."),
     (r"DictType", "Count or collect in a list or an array, in place of a dict that changes."),
     (
         r"class 'dict'",

@@ -136,3 +136,14 @@ def test_a_slip_is_named_and_the_callers_state_is_kept(cls, words):
     with pytest.raises(mcts.GameError, match=words):
         mcts.search(state, simulations=100)
     assert vars(state) == vars(Pile())
+
+
+class Stuck(Pile):
+    def apply(self, action):
+        self.turn = 1 - self.turn
+
+
+@pytest.mark.parametrize("name", ["Pile", "Stuck"])
+def test_check_tells_of_games_that_never_end(name):
+    said = CliRunner().invoke(app, ["check", f"{__file__}:{name}", "--games", "1"]).stdout
+    assert said.startswith("OK") and ("1 of them did not end" in said) == (name == "Stuck")

@@ -83,6 +83,14 @@ def test_a_closed_window_loses_nothing_and_the_menu_offers_the_game(terminal):
     again.wait_for("Your move, O")
 
 
+def test_a_window_closed_while_the_agent_thinks_keeps_the_last_move(terminal, run):
+    game = terminal("play", "connect4", "--agent", "default:early_stop=off", "--seconds", "1000")
+    game.answer("Your move", "4")
+    game.wait_for("is thinking")
+    game.process.kill(signal.SIGKILL)
+    assert "Yellow plays" in run("play", "--resume", "--simulations", "10")
+
+
 def test_no_color_gives_a_plain_board(terminal):
     game = terminal("play", "chess", NO_COLOR="1")
     game.answer("Your move", "quit")

@@ -363,6 +363,7 @@ def iterators(bits, n):
     )
     total += next((at for at in range(3) if cells[at] > 2), -5) + max(range(n), default=-7)
     total += min((cell for cell in cells if cell), key=lambda cell: -cell, default=9) + math.prod(cells)
+    total += 100 * len({cell % 2 for cell in cells if cell})
     total += sum(map(abs, (n, -2))) + len(list(filter(None, cells))) + sum(filter(is_odd, cells))
     total += sum(at * a * b for at, (a, b) in enumerate(zip(cells, SIZES, strict=True), start=1))
     for item in itertools.chain(evens_then_odds(n), cells):

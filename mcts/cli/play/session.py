@@ -96,6 +96,9 @@ class Session:
     def _play_step(self) -> None:
         table = self._table
         check_state(table.state)
+        if table.humans:
+            with contextlib.suppress(OSError):  # tried again, and reported, on leaving
+                self._keeper.keep()
         movers = table.movers()
         # Where all choose at once the humans go first, so that no search is on show before they have chosen.
         chosen = {seat: self._human_move(seat) for seat in movers if seat in table.humans}
@@ -140,8 +143,6 @@ class Session:
 
     def _human_move(self, seat: int) -> Any:
         table = self._table
-        with contextlib.suppress(OSError):  # tried again, and reported, on leaving
-            self._keeper.keep()
         shares_keyboard = len(table.humans) > 1
         is_secret = shares_keyboard and table.state.player() == SIMULTANEOUS
         if is_secret or (shares_keyboard and table.hidden):

@@ -20,10 +20,19 @@ def read_book(path: Path | str) -> list[Opening]:
     """Every opening is legal and leaves a game to play, or the error says which is not."""
     openings = []
     for where, (opening, board) in read_games(path) if _is_pgn(path) else _read_lines(path):
-        if board.is_game_over() or board.halfmove_clock >= 100 or board.is_repetition():
+        if board.is_game_over() or _passes_a_draw(board):
             raise ValueError(f"{where}: the game is already over")
         openings.append(opening)
     return openings
+
+
+def _passes_a_draw(board: chess.Board) -> bool:
+    """Whether the fifty-move rule or a repetition ends the game at any point. It takes the moves back."""
+    while not (board.halfmove_clock >= 100 or board.is_repetition()):
+        if not board.move_stack:
+            return False
+        board.pop()
+    return True
 
 
 def _is_pgn(path: Path | str) -> bool:

@@ -8,6 +8,8 @@ from games.chess.attacks import upside_down
 from games.chess.board import OTHER_SIDE, Board, turned
 from mcts.diagram import Cell, Diagram
 
+LARGEST_COUNTER = 1_000_000
+
 
 def read_position(text: str) -> chess.Board:
     """A board from FEN, EPD or "startpos"."""
@@ -29,6 +31,8 @@ def _fault(position: chess.Board) -> str | None:
             return f"there is {'more than one' if kings else 'no'} {name} king"
         if position.occupied_co[colour].bit_count() > 16:
             return f"there are more than 16 {name} men"
+    if max(position.halfmove_clock, position.fullmove_number) > LARGEST_COUNTER:
+        return f"a move counter is above {LARGEST_COUNTER:,}"
     if position.pawns & chess.BB_BACKRANKS:
         return "a pawn stands on the first or last rank"
     return "the side that is not to move is in check" if position.was_into_check() else None

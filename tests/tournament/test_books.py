@@ -48,6 +48,8 @@ def test_a_book_reads_the_same_however_it_was_saved(read, toy, saved):
     [
         ("b.pgn", "1. d4 *\n\n1. e4 e5 2. Ke3 Nc6 *", r"b\.pgn, game 2: move 2\. Ke3"),
         pytest.param("b.pgn", PGN.encode("utf-16"), "save it as UTF-8", id="utf-16"),
+        ("b.txt", "Nf3 Nf6 Ng1 Ng8 " * 2 + "e4", "line 1: the game is already over"),
+        ("b.epd", f"{FEN} 0 {10**20}", "line 1.*move counter"),
         ("b.pgn", "1. e4 e5 2. Sf3 Sc6 *", "Sf3 is not a move"),
         ("b.pgn", "1. e4 e5 2. Nf9 *", "Nf9 is not a move"),
         ("b.pgn", "1. e4 { e5 2. Nf3 *", "not closed"),

@@ -4,7 +4,7 @@ import operator
 from collections import Counter
 from typing import Any
 
-from numba.core import ir
+from numba.core import analysis, ir
 
 from mcts.native import natural
 from mcts.native.machine import fill
@@ -42,7 +42,10 @@ def fill_directly(function: Any, program: Program) -> None:
         where, making = origin
         if is_op(making.value, "build_list") and not making.value.items:
             others = [user for user in users if all(user is not other for _, other in fills)]
-            if all(_suits_buffer(function, user) for user in others):
+            rivals = [block for block, other in fills if other.value.args[1].name not in aliases]
+            if all(_suits_buffer(function, user) for user in others) and not _is_read_after(
+                function, rivals, aliases
+            ):
                 lists[id(making)] = (where, making, buffer)
         elif is_op(making.value, "call") and making.value.args and len(users) == 1 and where is block:
             writer, call = Writer(where, position(where, making)), making.value
@@ -54,6 +57,14 @@ def fill_directly(function: Any, program: Program) -> None:
         emptied = Writer(where, position(where, making)).constant(natural.emptied)
         making.value = ir.Expr.call(emptied, [buffer], (), making.loc)
         _append_without_branches(function, trace(function, making.target)[0])
+
+
+def _is_read_after(function: Any, blocks: list[Any], aliases: set[str]) -> bool:
+    """In `return captures() or moves`, the first arm fills the buffer before the second is read."""
+    graph = analysis.compute_cfg_from_blocks(function.blocks)
+    starts = [label for label, block in function.blocks.items() if any(block is start for start in blocks)]
+    later = [function.blocks[label] for start in starts for label in graph.descendents(start)]
+    return any(block is other for block, _ in users_of(function, aliases) for other in later)
 
 
 def _append_without_branches(function: Any, buffers: set[str]) -> None:

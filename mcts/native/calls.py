@@ -39,15 +39,11 @@ def _best(items: Any, key: Any, sign: int) -> Any:
     return best
 
 
-def _best_or(items: Any, key: Any, sign: int, best: Any) -> Any:
-    found = False
-    for item in items:
-        score = key(item)
-        if not found:
-            best, top, found = item, score, True
-        elif score > top if sign > 0 else score < top:
-            best, top = item, score
-    return best
+def _best_or(items: Any, key: Any, sign: int, default: Any) -> Any:
+    pool = list(items)
+    if not pool:
+        return default
+    return max(pool, key=key) if sign > 0 else min(pool, key=key)
 
 
 def _map(function: Any, items: Any) -> Any:

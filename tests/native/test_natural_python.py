@@ -186,7 +186,18 @@ class Rows(NamedTuple):
         return None if self.free(0) else [self.player() == seat for seat in range(2)]
 
 
-@pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit(), Rows()])
+class PrefersTheTop(Rows):
+    """One list is returned only after another has been tried."""
+
+    def legal_actions(self):
+        lower = [place for place in range(2, 6) if not self.board[place // 2][place % 2]]
+        return self.places(0) or lower
+
+    def rewards(self):
+        return None if self.free(2) else (1, 0)
+
+
+@pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit(), Rows(), PrefersTheTop()])
 def test_compiled_games_agree_with_python(state):
     assert check_game(state, games=50, seconds=2).compiled
 

@@ -40,10 +40,10 @@ def main():
         show(name, [lateness(search, state, SECONDS) for _ in range(300)])
     for name, search in (("a new agent each time", once), ("one agent", mcts.Agent(early_stop=False).search)):
         late = []
-        for _ in range(4):
-            late.append(lateness(search, games.ConnectFour(), 2))
+        for _ in range(12):
+            late.append(lateness(search, games.ConnectFour(), 1))
             late += [lateness(search, games.ConnectFour.from_text("44"), SECONDS) for _ in range(24)]
-        show(f"Searches of 2 s and those after them, {name}", late)
+        show(f"Searches of 1 s and those after them, {name}", late)
 
 
 if __name__ == "__main__":

@@ -8,16 +8,16 @@ from itertools import islice
 from typing import Any
 
 from mcts import conformance, game
-from mcts.bits import mix
 from mcts.core import records as r
 from mcts.core.memory import Pages, lay_out_desk
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
+from mcts.core.tree import node_key
 from mcts.core.walker import FINGERPRINT
 from mcts.game import GameError, broken_rule
 from mcts.native.cache import Code
 from mcts.native.layout import FLOAT, ArrayKind, Layout, Misfit, leaves
-from mcts.native.machine import FAILED, signed
+from mcts.native.machine import FAILED
 
 Played = list[tuple[Any, Any]]
 """The states of one game, each with the step taken from it."""
@@ -116,7 +116,7 @@ def _compare_listing(driver: "_Driver", state: Any, rules: Rules) -> None:
             _same_numbers(state, weights, [pairs[action] for action in actions], "the weights of the moves")
     if rules.key and (mover >= 0 or not rules.hidden):
         key = int(rules.key(state))
-        if not -(1 << 63) <= key < 1 << 64 or signed(mix(key)) != desk.key:
+        if not -(1 << 63) <= key < 1 << 64 or node_key(key, desk.player) != desk.key:
             raise difference(state, f"the key, {key} in Python, is another or is past 64 bits")
 
 

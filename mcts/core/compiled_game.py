@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from mcts import conformance, game
 from mcts.core import both_ways
-from mcts.core.records import Desk, Worker
+from mcts.core.records import APART, Desk, Worker
 from mcts.core.rules import Rules
 from mcts.core.walker import game_kernel
 from mcts.native.cache import Code, Kernel
@@ -72,7 +72,7 @@ class CompiledGame:
         self._roots = [(ctypes.c_int64 * layout.words)() for _ in self._workers]
         for worker, words in zip(self._workers, self._roots, strict=True):
             worker.game, worker.desk.root = address, words
-            worker.desk.slot = (ctypes.c_int64 * both_ways.slot_words(layout))()
+            worker.desk.slot = (ctypes.c_int64 * (both_ways.slot_words(layout) + APART // 8))()
         try:
             self._arrays = [layout.write(state, words) for words in self._roots]
         except Misfit:

@@ -18,6 +18,7 @@ from mcts.core.records import Tree, Worker
 from mcts.native.cache import Kernel
 
 _SLICE = 20_000_000  # nanoseconds; Python sees Ctrl-C only between slices
+_LAST_STRETCH = 10_000_000  # nanoseconds before a deadline, in which nothing slow may start
 _RAVE_BIAS = 0.002
 _KEYS_A_SECOND = 2_000_000
 _PLAIN_TREE_SHARE = 4  # a plain game's states take far more memory than their nodes
@@ -88,6 +89,9 @@ class Engine:
         if plan.reward_range:
             tree.declared, (tree.low, tree.high) = True, plan.reward_range
             tree.middle, tree.scale = tree.low / 2 + tree.high / 2, 1 / (tree.high - tree.low)
+            # Simulations under way count as losses, which must not be passed on.
+            is_alone = plan.lanes == 1 and len(self.trees) == plan.threads
+            tree.can_share_values = rules.key is not None and rules.players <= 2 and is_alone
         return lay_out_tree(tree, self._pages, size, rules.key is not None or rules.hidden)
 
     def _set_up_worker(self, worker: Worker) -> None:
@@ -123,6 +127,7 @@ class Engine:
         for number, desk in enumerate(self._desks):
             desk.searcher, desk.rng.state = player, mix(seed + number) if number else seed
         self.set_budget(quota, deadline)
+        self._plan_slice(began)
         self.game.set_root(state, seed)
         if self._table_entries:
             self._size_table(quota, deadline - began if deadline else 0, follows)
@@ -142,7 +147,7 @@ class Engine:
 
     def set_budget(self, quota: int, deadline: int) -> None:
         """Share the simulations among the workers."""
-        threads = self.plan.threads
+        threads, self._deadline = self.plan.threads, deadline
         for number, worker in enumerate(self.workers):
             worker.quota, self._desks[number].deadline = (quota + threads - 1 - number) // threads, deadline
 
@@ -183,7 +188,7 @@ class Engine:
 
     def run_slice(self) -> bool:
         """Search for a moment. Returns whether the search has ended."""
-        pause_at, kept, self.has_tree = time.perf_counter_ns() + _SLICE, self.has_tree, False
+        pause_at, kept, self.has_tree = self._plan_slice(time.perf_counter_ns()), self.has_tree, False
         for worker in self.workers:
             worker.pause_at = pause_at
         if self.plan.threads == 1:
@@ -194,6 +199,12 @@ class Engine:
             self._raise(max(statuses), self.workers[statuses.index(max(statuses))])
         self.has_tree = kept
         return r.PAUSED not in statuses or r.PROVEN in statuses
+
+    def _plan_slice(self, now: int) -> int:
+        """When a slice that starts now should end."""
+        spare = self._deadline - _LAST_STRETCH - now if self._deadline else _SLICE
+        self._pages.allow_huge(spare > 0)
+        return now + (spare if 0 < spare < _SLICE else _SLICE)
 
     def _run_workers(self) -> list[int]:
         """The threads last one slice, so none is left over in an idle or a forked process."""

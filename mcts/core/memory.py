@@ -23,6 +23,8 @@ class Pages:
 
     def __init__(self) -> None:
         self._maps: list[mmap.mmap] = []
+        self._large: list[mmap.mmap] = []
+        self._are_huge = False
 
     def reserve(self, ctype: Any, count: int, huge: bool = False) -> Any:
         """A pointer to `count` items."""
@@ -32,11 +34,18 @@ class Pages:
             pages = mmap.mmap(-1, size, **private)
         except OSError as error:
             raise ValueError(f"{size >> 20:,} MB of memory cannot be reserved: lower memory_mb") from error
-        if huge and size > 8 * _HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
-            with contextlib.suppress(OSError):  # a kernel may be built without them
-                pages.madvise(mmap.MADV_HUGEPAGE)
+        if huge and size >= 2 * _HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
+            self._large.append(pages)
         self._maps.append(pages)
         return ctypes.cast(ctypes.addressof(ctypes.c_char.from_buffer(pages)), pointer_to(ctype))
+
+    def allow_huge(self, allowed: bool) -> None:
+        """Huge pages make a large tree quicker, but the first touch of one can take milliseconds."""
+        if allowed != self._are_huge:
+            self._are_huge = allowed
+            for pages in self._large:
+                with contextlib.suppress(OSError):  # a kernel may be built without them
+                    pages.madvise(mmap.MADV_HUGEPAGE if allowed else mmap.MADV_NOHUGEPAGE)
 
     def release(self) -> None:
         """Give the memory back; nothing may use it afterwards."""

@@ -11,7 +11,6 @@ from itertools import count
 from typing import Any, NoReturn
 
 from mcts import conformance, game, probes
-from mcts.bits import mix
 from mcts.core import records as r
 from mcts.core.batching import Batch
 from mcts.core.held import Held
@@ -20,8 +19,8 @@ from mcts.core.plain_reuse import find_node
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import CUT, FINISHED, LIST, LIST_AND_VALUE, ONGOING, PLAYED_OUT, VALUE, Worker
 from mcts.core.rules import Rules
+from mcts.core.tree import node_key
 from mcts.game import MOST_MOVES
-from mcts.native.machine import signed
 
 _PROBE_SECONDS = 0.006
 _PROBE_GAMES = 8
@@ -267,7 +266,7 @@ class PlainGame:
         except TypeError:
             self.explain_failure(self._worker)
         if rules.key is not None and (player >= 0 or not rules.hidden):
-            key = desk.key = signed(mix(number_for(rules.key(state))))
+            key = desk.key = node_key(number_for(rules.key(state)), int(player))
         else:
             key = desk.key = desk.key if player < 0 and desk.seat else next(self._serials)
 

@@ -13,6 +13,7 @@ OUTCOME_BUCKETS = 1024
 LINE_ROOM = 16_384
 RAVE_BUCKETS = 8192
 TABLE_SIZE = 1 << 17
+APART = 128  # bytes between what two threads write, so that no cache line passes back and forth
 
 # What the loop asks of a game. Each first plays the trail's new moves.
 LIST, VALUE, LIST_AND_VALUE, PARK, FLUSH, KEEP_LINE = range(6)
@@ -35,7 +36,7 @@ BY_VISITS, BY_MEAN, BY_BOUND = range(3)
 
 
 class Edge(Record):
-    """A move. `total` sums the rewards of the player who makes it, on the game's scale."""
+    """A move. `total` sums its maker's rewards (for chance, the first player's), on the game's scale."""
 
     _fields_ = (
         ("total", c_double),
@@ -74,7 +75,6 @@ class Tree(Record):
         ("outcomes", pointer_to(c_double)),  # [outcome, player], the rewards of finished games
         ("outcome_count", c_int64),
         ("outcome_room", c_int64),
-        ("outcome_buckets", c_int32 * OUTCOME_BUCKETS),
         ("has_priors", c_int64),
         ("has_memories", c_int64),
         ("has_proofs", c_int64),
@@ -94,7 +94,10 @@ class Tree(Record):
         ("high", c_double),
         ("middle", c_double),
         ("scale", c_double),  # a reward in 0..1 is (reward - middle) * scale + 0.5
+        ("can_share_values", c_int64),  # see `sharing.py`
+        ("shares_values", c_int64),
         ("lock", c_int64 * 1),
+        ("outcome_buckets", c_int32 * OUTCOME_BUCKETS),
     )
 
 
@@ -248,4 +251,5 @@ class Worker(Record):
         ("lines", pointer_to(c_int64)),  # [2 * LINE_ROOM], a node's key and then its move
         ("line_count", c_int64),
         ("teammates", c_int64),  # workers after this one in memory, each with a tree of its own
+        ("gap", c_int8 * APART),
     )

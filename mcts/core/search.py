@@ -6,7 +6,7 @@ asked about the end. A state gets its node on its second visit, since most state
 
 import math
 
-from mcts.core import hints, proofs
+from mcts.core import hints, proofs, sharing
 from mcts.core import records as r
 from mcts.core.expansion import ask, node_for_deal, node_for_listing
 from mcts.core.records import Choice, Path, Step, Tree, Worker
@@ -15,7 +15,9 @@ from mcts.game import CHANCE
 from mcts.native import rng
 from mcts.native.machine import FAILED, call_kernel, exchange, nanoseconds
 
-_UNVALUED, _KNOWN, _NO_CHOICE = -2, -3, -4  # how a descent ends, besides with one of the game's answers
+# How a descent ends, besides with one of the game's answers.
+_UNVALUED, _KNOWN, _NO_CHOICE, _BORROWED = -2, -3, -4, -5
+_VISITS_A_RAVE_LEAF = 8  # RAVE updates every edge of a node at every visit, so nodes are dear
 _BETWEEN_CLOCK_READINGS = 10_000  # nanoseconds
 _BETWEEN_EARLY_STOP_CHECKS = 256  # simulations
 
@@ -113,13 +115,18 @@ def _descend(worker: Worker, path: Path) -> int:
 
         node = edge.child
         if node == 0 or worker.hidden:
-            is_new = edge.visits == 1
+            is_new = edge.visits <= (_VISITS_A_RAVE_LEAF if worker.rave else 1)
             if is_new and (worker.hidden or not worker.batched):
                 return _UNVALUED
+            _unlock(worker)  # priors may take as long as an evaluation
             answer = ask(worker, r.LIST_AND_VALUE if is_new else r.LIST)
+            _lock(worker)
             if answer != r.ONGOING and answer != r.LISTED_AND_QUEUED:
                 return answer
-            node = node_for_deal(worker, node) if worker.hidden else node_for_listing(worker)
+            if path.epoch != tree.epoch:
+                return _UNVALUED
+            node = edge.child  # another thread may have made it meanwhile
+            node = node_for_deal(worker, node) if worker.hidden else node or node_for_listing(worker)
             if node == FAILED:
                 return FAILED
             edge.child, dealt_arms = node, desk.moves.count if worker.hidden else 0
@@ -138,6 +145,9 @@ def _descend(worker: Worker, path: Path) -> int:
             return _KNOWN
         if flags & r.SHARED and _is_on(path, node):
             return _UNVALUED
+        if sharing.is_far_behind(tree, path.steps[path.depth - 1], node):
+            sharing.catch_up(tree, path, path.steps[path.depth - 1], node)
+            return _BORROWED
 
 
 def _is_on(path: Path, node: int) -> bool:
@@ -241,7 +251,7 @@ def _choose_jointly(worker: Worker, path: Path, node: int) -> int:
 def _back_up(worker: Worker, path: Path) -> int:
     """Credit each move of the path with its own player's reward. Returns what went wrong, if anything."""
     tree = worker.tree[0]
-    if path.answer != _KNOWN and not _accept_rewards(worker, path):
+    if path.answer >= 0 and not _accept_rewards(worker, path):
         return r.BROKEN
     if path.epoch != tree.epoch:  # another thread swapped the halves meanwhile
         return 0
@@ -254,16 +264,17 @@ def _back_up(worker: Worker, path: Path) -> int:
         hints.update_rave(worker, path)
     if worker.minimax:
         hints.update_minimax(worker, path)
-    proof = proof if tree.has_proofs else 0
+    proof, below = proof if tree.has_proofs else 0, 0
     for depth in range(path.depth - 1, -1, -1):
         step = path.steps[depth]
-        if step.player != CHANCE:
-            reward = path.rewards[step.player]
-            tree.edges[step.edge].total += reward - path.advance
-            tree.nodes[step.node].total += reward - path.advance
-            choice = worker.joint_choice if step.joint else worker.turn_choice
-            if choice.remembers and _remember(tree, choice, step, reward) == FAILED:
-                return r.POLICY_FAILED
+        if tree.shares_values and below and not proof and sharing.knows_more(tree, step, below, 1):
+            sharing.catch_up(tree, path, step, below)
+        reward, below = path.rewards[max(step.player, 0)], step.node
+        tree.edges[step.edge].total += reward - path.advance
+        tree.nodes[step.node].total += reward - path.advance
+        choice = worker.joint_choice if step.joint else worker.turn_choice
+        if choice.remembers and step.player != CHANCE and _remember(tree, choice, step, reward) == FAILED:
+            return r.POLICY_FAILED
         if proof:
             proof = 0 if step.joint else proofs.one_ply_earlier(proofs.prove(tree, step, proof))
         # Proven moves get no more visits, but the moves above must reckon with them.
@@ -283,6 +294,8 @@ def _accept_rewards(worker: Worker, path: Path) -> bool:
                 return False
             path.advance = reward if tree.guessed else path.advance
             widen_range(tree, reward)
+    if tree.shares_values:
+        sharing.check_opposed(tree, path)
     if tree.players == 1 and path.answer <= r.PLAYED_OUT and path.rewards[0] > worker.best_reward:
         worker.best_reward, worker.best_line.count = path.rewards[0], desk.trail.count
         for at in range(desk.trail.count):

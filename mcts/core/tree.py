@@ -6,8 +6,9 @@ visited, so what is in use survives, the rest is dropped at the next swap, and t
 
 import math
 
+from mcts.bits import mix
 from mcts.core.records import JOINT, MOVED, Tree
-from mcts.native.machine import Buffer
+from mcts.native.machine import Buffer, signed
 
 _FIRST_SLOT = 1  # 0 means "no node"
 
@@ -16,7 +17,7 @@ def clear(tree: Tree) -> None:
     """Forget everything. Nothing is wiped: the table and the outcome buckets are checked when read."""
     tree.start = tree.head = _FIRST_SLOT
     tree.old_head = tree.full = tree.root = tree.guessed = 0
-    tree.outcome_count = 1
+    tree.outcome_count, tree.shares_values = 1, tree.can_share_values
     if not tree.declared:
         tree.low, tree.high, tree.middle, tree.scale = math.inf, -math.inf, 0.0, 0.0
 
@@ -172,6 +173,11 @@ def swap_halves(tree: Tree) -> None:
     tree.full = False
     tree.epoch += 1
     tree.root = activate(tree, tree.root)
+
+
+def node_key(key: int, player: int) -> int:
+    """A game's key, scrambled. The mover is added, since a `key()` often forgets whose turn it is."""
+    return signed(mix(key) + player)
 
 
 def register(tree: Tree, node: int) -> None:

@@ -8,6 +8,7 @@ from mcts.core import records as r
 from mcts.core.playout import Dice, make_playout
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
+from mcts.core.tree import node_key
 from mcts.game import CHANCE, SIMULTANEOUS
 from mcts.native import rng
 from mcts.native.machine import (
@@ -141,7 +142,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
                 state = state.copy()
         keep_state(desk.slot, state)
         if has_key:
-            desk.key = mix(key(state)) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]
+            desk.key = node_key(key(state), desk.player) if not hidden or desk.player >= 0 else 0  # type: ignore[misc]
         elif desk.fingerprints:
             desk.key = mix(digest(state))
         list_moves(state, desk)

@@ -107,3 +107,19 @@ def test_a_proven_alternative_is_not_taken_for_a_leafs_evaluation():
     assert agent.search(state, simulations=50).action == "draw"
     searched = agent._engine.trees[0]
     assert searched.hints[searched.root + 1 : searched.root + 3] == [0.5, 0.125]
+
+
+@mcts.compiled
+class NimKeyedByStones(Nim):
+    def play(self, action):
+        return NimKeyedByStones(self.stones - action, 1 - self.turn)
+
+    def key(self):
+        return self.stones
+
+
+@pytest.mark.parametrize("wrap", [lambda state: state, PlainKeyed])
+def test_a_key_need_not_say_whose_turn_it_is(wrap):
+    for stones in range(10, 30):
+        result = mcts.search(wrap(NimKeyedByStones(stones)), simulations=20_000, seed=1, early_stop=False)
+        assert result.proven == (stones % 4 != 0)

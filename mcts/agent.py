@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from mcts import conformance, game, shortest
+from mcts.actions import place_of
 from mcts.best_line import Planned, follow_best_line
 from mcts.bits import mix
 from mcts.core import engine as engines
@@ -300,11 +301,12 @@ def _check_request(state: Any, simulations: int | None, seconds: float | None, p
 
 def _legal_subset(state: Any, player: int, actions: Iterable[Any]) -> list[Any]:
     wanted, legal = list(actions), game.choices(state, player)
+    places = {place_of(action, legal) for action in wanted}
     if state.player() == game.SIMULTANEOUS:
         raise ValueError("actions cannot be limited at a simultaneous node")
-    if not wanted or any(action not in legal for action in wanted):
+    if not wanted or None in places:
         raise ValueError(f"actions must be one or more legal moves, not {wanted!r}")
-    return [action for action in legal if action in wanted]
+    return [action for at, action in enumerate(legal) if at in places]
 
 
 def search(

@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any, NoReturn
 
 from mcts import conformance, game, probes
+from mcts.actions import place_of
 from mcts.core import records as r
 from mcts.core.batching import Batch
 from mcts.core.held import Held
@@ -148,7 +149,10 @@ class PlainGame:
     def code_of(self, action: Any, player: int) -> int:
         """The number by which the loop knows a move of the root."""
         moves = by_code(self._root_moves)
-        return next(code for code, move in moves.items() if move is action or move == action)
+        place = place_of(action, list(moves.values()))
+        if place is None:
+            raise game.broken_rule(self.root, _OTHER_MOVES)
+        return list(moves)[place]
 
     def root_action(self, code: int, player: int) -> Any:
         """The reverse of `code_of`."""

@@ -296,3 +296,24 @@ def test_a_users_policy():
     ]
     with pytest.raises(ValueError, match="NaN"):
         mcts.Agent.textbook(Greedy(float("nan"))).search(Drawn(tree), 100)
+
+
+class Token:
+    def __init__(self, stones):
+        self.stones = stones
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [(Token, lambda token: token.stones), (lambda stones: np.array([stones, 0]), lambda row: int(row[0]))],
+)
+def test_moves_that_cannot_be_compared_can_be_limited(wrap, unwrap):
+    class Wrapped(Plain):
+        def legal_actions(self):
+            return [wrap(stones) for stones in self.state.legal_actions()]
+
+        def play(self, action):
+            return super().play(unwrap(action))
+
+    result = mcts.search(Wrapped(Nim(9)), simulations=200, seed=1, actions=[wrap(3), wrap(2)])
+    assert sorted(unwrap(child.action) for child in result.children) == [2, 3]

@@ -17,6 +17,7 @@ from games.chess.attacks import (
     attacks_down,
     between,
     bishop_attacks,
+    piece_attacks,
     rook_attacks,
 )
 from games.chess.board import Board, attackers, en_passant_capturers, is_castling, our_king, their_king
@@ -182,19 +183,20 @@ def random_move(board: Board, draw: int) -> int:
     pawn_targets = _pawn_targets(board, useful)
     noise = draw & ALL
     suspects = ALL if board.en_passant else _maybe_pinned(board, our_king(board)) | board.kings
+    king_targets = _king_targets(board)
     while True:
-        king_targets = _king_targets(board)
         choice = _offer((noise, 0, 0, useful, 0), our_king(board), king_targets, bit_count(king_targets))
         for kind in range(4):
             targets = pawn_targets[kind]
             count = bit_count(targets) + 3 * bit_count(targets & RANK_8)
             choice = _offer(choice, -_PAWN_STEPS[kind], targets, count)
-        officers = board.us & ~(board.pawns | board.kings)
-        while officers:
-            origin = lowest_bit(officers)
-            officers &= officers - 1
-            targets = _officer_targets(board, origin) & useful
-            choice = _offer(choice, origin, targets, bit_count(targets))
+        for kind, of_kind in enumerate((board.knights, board.diagonal, board.straight)):
+            officers = of_kind & board.us  # a queen is offered twice, once for each way that it moves
+            while officers:
+                origin = lowest_bit(officers)
+                officers &= officers - 1
+                targets = piece_attacks(KNIGHT + kind, origin, board.us | board.them) & useful
+                choice = _offer(choice, origin, targets, bit_count(targets))
         noise, _, origin, targets, index = choice
         target, promotion = nth_bit(targets, index), 0
         if (origin < 0) & (target >= 56):
@@ -205,3 +207,4 @@ def random_move(board: Board, draw: int) -> int:
         move = origin + target * int(origin < 0) | target << 6 | promotion << 12
         if not suspects >> (move & 63) & 1 or is_legal(board, move):
             return move
+        king_targets &= ~(int(origin == our_king(board)) << target)

@@ -37,3 +37,28 @@ class PlainTicTacToe:
 
     def getReward(self):
         return self.rewards()[0]
+
+
+HAS_LINE = [any(all(marks >> cell & 1 for cell in line) for line in LINES) for marks in range(512)]
+FREE_CELLS = [[cell for cell in range(9) if not taken >> cell & 1] for taken in range(512)]
+
+
+class TabledTicTacToe(PlainTicTacToe):
+    """The same game on bit masks and tables, so that the search's own cost shows."""
+
+    def __init__(self, mine=0, theirs=0, turn=0):
+        self.mine, self.theirs, self.turn = mine, theirs, turn
+
+    def legal_actions(self):
+        return FREE_CELLS[self.mine | self.theirs]
+
+    def play(self, action):
+        return TabledTicTacToe(self.theirs, self.mine | 1 << action, 1 - self.turn)
+
+    def rewards(self):
+        if HAS_LINE[self.theirs]:
+            return (1, -1) if self.turn else (-1, 1)
+        return (0, 0) if self.mine | self.theirs == 511 else None
+
+    getPossibleActions = legal_actions
+    takeAction = play

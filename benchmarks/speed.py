@@ -6,11 +6,12 @@ python benchmarks/speed.py [--pypi-mcts FOLDER] [NAME ...]
 import argparse
 import sys
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pyspiel
 from peers import median_seconds, openspiel_bot, pypi_mcts
-from plain_games import PlainTicTacToe
+from plain_games import PlainTicTacToe, TabledTicTacToe
 
 import games
 import mcts
@@ -49,10 +50,10 @@ def main():
             peer = partial(openspiel_bot(game, simulations).step, game.new_initial_state())
             row(name, simulations, "OpenSpiel", partial(ours, state, simulations), peer)
     if arguments.pypi_mcts and "plain" in arguments.names:
-        module, state = pypi_mcts(arguments.pypi_mcts), PlainTicTacToe()
-        for simulations in (1000, 30_000):
+        module = pypi_mcts(arguments.pypi_mcts)
+        for state, simulations in product((PlainTicTacToe(), TabledTicTacToe()), (1000, 30_000)):
             peer = partial(module.mcts(iterationLimit=simulations).search, state)
-            row("plain tic-tac-toe", simulations, "PyPI mcts", partial(ours, state, simulations), peer)
+            row(type(state).__name__, simulations, "PyPI mcts", partial(ours, state, simulations), peer)
     for name in ("tic_tac_toe", "connect_four") if "policies" in arguments.names else ():
         run = partial(ours, WORK[name][0], 100_000)
         for policy in (mcts.UCTLaplace(), mcts.EXP3()):

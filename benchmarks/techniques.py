@@ -38,6 +38,8 @@ VARIANTS = {
     "uct:cp=0.15": WITHOUT_RAVE,
     "ucb1-tuned": WITHOUT_RAVE,
 }
+# These give little, and it takes more games to show it.
+MORE_GAMES = dict.fromkeys(("default:proofs=off", "default:reuse=off", "default:transpositions=off"), 4)
 
 
 def elo(game, agent, games, jobs, **options):
@@ -58,7 +60,7 @@ def main():
             elo(
                 game,
                 agent,
-                2 * int(games * arguments.share / 2),
+                2 * int(games * MORE_GAMES.get(agent, 1) * arguments.share / 2),
                 arguments.jobs,
                 seconds=seconds,
                 random_plies=plies,

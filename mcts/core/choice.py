@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from mcts.core.records import CHOOSE, EXPLAIN, TABLE_SIZE, TABULATE, Choice, Tables
-from mcts.core.tree import unit_mean
+from mcts.core.tree import to_unit
 from mcts.native import rng
 from mcts.native.machine import FAILED, either, load_state, prefetch
 from mcts.policies.arm import Arm, Pull
 
 NO_HINTS, RAVE_HINTS, MINIMAX_HINTS = range(3)
+
+_Terms = tuple[float, float, float, float]
 
 
 def _tabulate(tables: Tables) -> None:
@@ -19,11 +21,12 @@ def _tabulate(tables: Tables) -> None:
         tables.root_log[n], tables.inverse_root[n] = math.sqrt(tables.log[n]), 1 / math.sqrt(max(n, 1))
 
 
-def _log_and_root(tables: Tables, n: int) -> tuple[float, float]:
-    if n < TABLE_SIZE:
-        return tables.log[n], tables.root_log[n]
-    log = math.log(n)
-    return log, math.sqrt(log)
+def _common_terms(choice: Choice, t: int) -> _Terms:
+    """What all arms have in common: `log(t)`, its root, and the factor and shift from rewards to 0..1."""
+    tree, tables = choice.tree[0], choice.tables[0]
+    if t < TABLE_SIZE:
+        return tables.log[t], tables.root_log[t], tree.scale, to_unit(tree, 0.0)
+    return math.log(t), math.sqrt(math.log(t)), tree.scale, to_unit(tree, 0.0)
 
 
 def _inverse_root(tables: Tables, n: int) -> float:
@@ -42,11 +45,12 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
     rave, minimax = hints == RAVE_HINTS, hints == MINIMAX_HINTS
     sweeps = getattr(cls, "tries_each_arm_first", True) and not samples and not rave
 
-    def arm_at(choice: Choice, slot: int, logs: tuple[float, float]) -> Arm:
+    def arm_at(choice: Choice, slot: int, terms: _Terms) -> Arm:
+        log_t, root_log_t, scale, shift = terms
         tree, t, k = choice.tree[0], choice.t, choice.count
         edge, node = tree.edges[slot], tree.nodes[choice.first - 1]
         visits = edge.visits
-        mean = unit_mean(tree, edge.total, visits) if visits else 0.5
+        mean = edge.total * scale / visits + shift if visits else 0.5
         if rave:
             # The schedule of Gelly and Silver (2011). The hint counts as the first visit.
             seen = tree.hint_visits[slot]
@@ -60,28 +64,28 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             max(visits, 1) if sweeps else visits,
             t,
             k,
-            logs[0],
-            logs[1],
+            log_t,
+            root_log_t,
             _inverse_root(choice.tables[0], visits),
             tree.priors[slot] if tree.has_priors else 1 / k,
             tree.memories[slot] if remembers else 0.0,
-            unit_mean(tree, node.total, node.visits) if node.visits else 0.5,
+            node.total * scale / node.visits + shift if node.visits else 0.5,
             choice.depth,
             choice.rng[0],
         )
 
-    def rate_arms(choice: Choice, policy: Any) -> tuple[float, float, int]:
+    def rate_arms(choice: Choice, policy: Any, has_gaps: bool) -> tuple[float, float, int]:
         """Fills `scores`. Returns the two greatest, and the slot of the first."""
         best, second, best_slot = -math.inf, -math.inf, 0
-        logs = _log_and_root(choice.tables[0], choice.t + choice.count if rave else choice.t)
+        terms = _common_terms(choice, choice.t + choice.count if rave else choice.t)
         for arm in range(choice.count):
-            slot = choice.first + choice.offsets[arm]
+            slot = choice.first + (choice.offsets[arm] if has_gaps else arm)
             edges = choice.tree[0].edges
             prefetch(edges[edges[slot].child])  # one of these is read next
             if sweeps and not edges[slot].visits:
                 score = math.inf
             else:
-                score = rate(policy, arm_at(choice, slot, logs))
+                score = rate(policy, arm_at(choice, slot, terms))
             choice.scores[arm] = score
             lesser = best if best < score else score
             second = lesser if lesser > second else second
@@ -91,7 +95,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
 
     def weigh_arms(choice: Choice, policy: Any) -> float:
         """Fills `scores` with weights, and returns their sum."""
-        best, total = rate_arms(choice, policy)[0], 0.0
+        best, total = rate_arms(choice, policy, True)[0], 0.0
         for arm in range(choice.count):
             choice.scores[arm] = math.exp(choice.scores[arm] - best)
             total += choice.scores[arm]
@@ -117,7 +121,9 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
                 choice.ties[ties] = slot
                 ties += choice.tree[0].edges[slot].visits == 0
             return _pick_among_ties(choice, ties)
-        best, second, slot = rate_arms(choice, policy)
+        # Two calls, so that the usual one is compiled without the offsets.
+        rated = rate_arms(choice, policy, True) if choice.has_gaps else rate_arms(choice, policy, False)
+        best, second, slot = rated
         if best > second:
             return slot
         for arm in range(choice.count):
@@ -127,12 +133,13 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
 
     def explain(choice: Choice, policy: Any) -> None:
         """Fills `scores` with each arm's probability, or its bias."""
-        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy)[0]
+        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy, True)[0]
+        terms = _common_terms(choice, 0)
         for arm in range(choice.count):
             if samples:
                 choice.scores[arm] /= total
             else:
-                choice.scores[arm] -= arm_at(choice, choice.first + choice.offsets[arm], (0.0, 0.0)).mean
+                choice.scores[arm] -= arm_at(choice, choice.first + choice.offsets[arm], terms).mean
 
     def kernel(choice: Choice, request: int) -> int:
         policy = load_state(choice.settings, cls)

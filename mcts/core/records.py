@@ -144,6 +144,7 @@ class Choice(Record):
         ("tables", pointer_to(Tables)),
         ("first", c_int64),
         ("offsets", pointer_to(c_int32)),
+        ("has_gaps", c_int64),  # else `offsets` are 0, 1, 2, ...
         ("count", c_int64),
         ("t", c_int64),
         ("depth", c_int64),

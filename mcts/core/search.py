@@ -160,6 +160,7 @@ def _choose(worker: Worker, path: Path, node: int, joint: bool, dealt_arms: int)
     header, choice = tree.nodes[node], worker.joint_choice if joint else worker.turn_choice
     player = desk.player if dealt_arms else header.player
     offsets, count, t = worker.in_order, header.count, header.visits
+    choice.has_gaps = dealt_arms | header.flags & r.HAS_PROOFS
     if dealt_arms:
         offsets, count, t = worker.open_arms, dealt_arms, 0
         for arm in range(count):

@@ -75,6 +75,7 @@ def _add_terms(worker: Worker, node: int) -> None:
     header = worker.tree[0].nodes[node]
     choice = worker.joint_choice if _is_joint(worker) else worker.turn_choice
     choice.first, choice.offsets, choice.count = node + 1, worker.in_order, header.count
+    choice.has_gaps = False
     choice.t, choice.depth = header.visits, 1 if worker.summarised else 0
     chance = worker.desk.rng.state
     if header.player >= 0 and call_kernel(choice.kernel, choice, r.EXPLAIN) == 0:

@@ -27,11 +27,6 @@ def to_unit(tree: Tree, reward: float) -> float:
     return (reward - tree.middle) * tree.scale + 0.5
 
 
-def unit_mean(tree: Tree, total: float, visits: int) -> float:
-    """As `to_unit(total / visits)`, with less left to do once the slow division is done."""
-    return total * tree.scale / visits + (0.5 - tree.middle * tree.scale)
-
-
 def widen_range(tree: Tree, reward: float) -> None:
     """Take in a reward from outside the range seen so far."""
     if tree.guessed:

@@ -19,6 +19,7 @@ def link(kernel: Any, compile_on_words: Callable[[Any], Any], unrolls: bool) -> 
     """One optimised module, from Numba's result for the kernel."""
     module = llvm.parse_assembly(_c_function(kernel, ENTRY, ["i64", "ptr", "i64"]))
     _link_libraries(module, kernel)
+    _prune_counting(module)
     _optimise(module, unrolls)
     # Only now, since Numba's pass that prunes reference counting knows these functions by their names.
     needed = [function for function in module.functions if function.name in allocator.REPLACEMENTS]
@@ -44,6 +45,15 @@ def _link_libraries(module: Any, result: Any) -> None:
                 replaced = function.name in allocator.REPLACEMENTS
                 function.linkage = "available_externally" if replaced else "weak_odr"
         module.link_in(part)
+
+
+def _prune_counting(module: Any) -> None:
+    """Before inlining too, which hides from Numba's pass that a path only raises."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_refprune_pass()
+    passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
 
 
 def _optimise(module: Any, unrolls: bool) -> None:

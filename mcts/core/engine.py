@@ -1,9 +1,10 @@
 """Python's side of the loop: it owns the memory, sets the root, and runs the workers in short slices."""
 
+import _thread
 import ctypes
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from functools import cache
 from typing import Any
 
@@ -208,12 +209,21 @@ class Engine:
 
     def _run_workers(self) -> list[int]:
         """The threads last one slice, so none is left over in an idle or a forked process."""
-        threads = ThreadPoolExecutor(self.plan.threads - 1, "mcts")
+        others: list[Future[int]] = [Future() for _ in self.addresses[1:]]
         try:
-            others = threads.map(self._run_worker, self.addresses[1:])
-            return [self._run_worker(self.addresses[0]), *others]
+            for other, address in zip(others, self.addresses[1:], strict=True):
+                # Not `threading`, which waits for the thread to run: on a busy machine, past the deadline.
+                _thread.start_new_thread(self._help, (other, address))
+            own = self._run_worker(self.addresses[0])
+            if not 0 < self._deadline <= time.perf_counter_ns():
+                wait(others)
         finally:
-            threads.shutdown()
+            wait([other for other in others if not other.cancel()])
+        return [own, *(r.DONE if other.cancelled() else other.result() for other in others)]
+
+    def _help(self, status: Future[int], address: int) -> None:
+        if status.set_running_or_notify_cancel():
+            status.set_result(self._run_worker(address))
 
     def _run_worker(self, address: int) -> int:
         status = self.call(address, r.SIMULATE)

@@ -152,6 +152,7 @@ def nim_priors(state):
         {"evaluate": knows_nim, "minimax": 0.5},
         {"evaluate": knows_nim, "threads": 2},
         {"evaluate": knows_nim, "threads": 2, "memory_mb": 0.05},
+        {"evaluate": knows_nim, "priors": nim_priors, "threads": 2, "memory_mb": 0.05},
         {"evaluate": knows_nim_in_python},
         {"evaluate": knows_nim, "priors": nim_priors},
     ],
@@ -317,3 +318,18 @@ def test_moves_that_cannot_be_compared_can_be_limited(wrap, unwrap):
 
     result = mcts.search(Wrapped(Nim(9)), simulations=200, seed=1, actions=[wrap(3), wrap(2)])
     assert sorted(unwrap(child.action) for child in result.children) == [2, 3]
+
+
+def test_a_search_does_not_wait_for_a_thread_that_never_gets_a_core(monkeypatch):
+    agent = mcts.Agent(threads=2, seed=1)
+    monkeypatch.setattr("_thread.start_new_thread", lambda *_: None)
+    result = agent.search(ConnectFour(), seconds=0)
+    assert result.simulations == visits(result) > 0
+
+
+@pytest.mark.parametrize(("seconds", "allowed"), [(None, True), (3600, True), (0.005, False)])
+def test_no_huge_page_is_taken_just_before_a_deadline(seconds, allowed, monkeypatch):
+    asked = set()
+    monkeypatch.setattr("mcts.core.memory.Pages.allow_huge", lambda _, wanted: asked.add(wanted))
+    mcts.search(ConnectFour(), simulations=100, seconds=seconds)
+    assert asked == {allowed}

@@ -74,7 +74,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             choice.rng[0],
         )
 
-    def rate_arms(choice: Choice, policy: Any, has_gaps: bool) -> tuple[float, float, int]:
+    def rate_each(choice: Choice, policy: Any, has_gaps: bool) -> tuple[float, float, int]:
         """Fills `scores`. Returns the two greatest, and the slot of the first."""
         best, second, best_slot = -math.inf, -math.inf, 0
         terms = _common_terms(choice, choice.t + choice.count if rave else choice.t)
@@ -93,9 +93,13 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
             best = score if score > best else best
         return best, second, best_slot
 
+    def rate_arms(choice: Choice, policy: Any) -> tuple[float, float, int]:
+        # Two calls, so that the usual one is compiled without the offsets.
+        return rate_each(choice, policy, True) if choice.has_gaps else rate_each(choice, policy, False)
+
     def weigh_arms(choice: Choice, policy: Any) -> float:
         """Fills `scores` with weights, and returns their sum."""
-        best, total = rate_arms(choice, policy, True)[0], 0.0
+        best, total = rate_arms(choice, policy)[0], 0.0
         for arm in range(choice.count):
             choice.scores[arm] = math.exp(choice.scores[arm] - best)
             total += choice.scores[arm]
@@ -121,9 +125,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
                 choice.ties[ties] = slot
                 ties += choice.tree[0].edges[slot].visits == 0
             return _pick_among_ties(choice, ties)
-        # Two calls, so that the usual one is compiled without the offsets.
-        rated = rate_arms(choice, policy, True) if choice.has_gaps else rate_arms(choice, policy, False)
-        best, second, slot = rated
+        best, second, slot = rate_arms(choice, policy)
         if best > second:
             return slot
         for arm in range(choice.count):
@@ -133,7 +135,7 @@ def policy_kernel(cls: Any, hints: int) -> Callable[[Choice, int], int]:
 
     def explain(choice: Choice, policy: Any) -> None:
         """Fills `scores` with each arm's probability, or its bias."""
-        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy, True)[0]
+        total = weigh_arms(choice, policy) if samples else rate_arms(choice, policy)[0]
         terms = _common_terms(choice, 0)
         for arm in range(choice.count):
             if samples:

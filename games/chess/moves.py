@@ -15,6 +15,7 @@ from games.chess.attacks import (
     RANK_8,
     STRAIGHT_LINES,
     attacks_down,
+    beside,
     between,
     bishop_attacks,
     piece_attacks,
@@ -142,11 +143,13 @@ def _maybe_pinned(board: Board, king: int) -> int:
 
 
 def has_move(board: Board) -> bool:
-    """Whether any move is legal. Nearly always an unpinned pawn or the king settles it at once."""
+    """Whether any move is legal. Nearly always an unpinned pawn or slider settles it at once."""
     king = our_king(board)
     if not board.checkers:
-        free_pawns = board.pawns & board.us & ~_maybe_pinned(board, king)
-        if free_pawns << 8 & ~(board.us | board.them):
+        free = board.us & ~_maybe_pinned(board, king)
+        sliders = beside(free & board.diagonal) | free & board.straight
+        pushes = (free & board.pawns) << 8 & ~board.them
+        if (pushes | sliders << 8 & ALL | sliders >> 8) & ~board.us:
             return True
     steps = _king_targets(board)
     while steps:

@@ -15,8 +15,8 @@ MATCHES = {
         ("hex", "default", "openspiel-mcts:uct_c=1.4", 0.01, 200),
     ],
     "threads": [
-        ("connect4", "default:threads=2", "default", 0.003, 700),
-        ("hex:size=9", "default:threads=2", "default", 0.004, 200),
+        ("connect4", "default:threads=2", "default", 0.003, 1000),
+        ("hex:size=9", "default:threads=2", "default", 0.004, 600),
     ],
 }
 

@@ -20,6 +20,7 @@ MOST_PLAYOUT_PLIES = 10_000_000
 MOST_BATCH = 4096
 
 _DEFAULT_POLICY = UCT(cp=0.3)
+_POLICY_FOR_SEVERAL_TREES = UCT(cp=0.2)  # the trees differ, which is exploration too
 _POLICY_WITH_RAVE = UCT(cp=0.0)
 _POLICY_WITH_PRIORS = PUCT(c=1.0)
 _JOINT_POLICY = EXP3IX()
@@ -151,8 +152,10 @@ def make_plan(given: Settings, state: Any) -> Plan:
     is_puzzle = players == 1 and not (has_chance or hidden or has_joint_moves or s.batch)
     is_duel = players == 2 and limits is not None and not (has_chance or has_joint_moves or hidden)
     policy = s.policy
+    threads = min(int(s.threads), os.cpu_count() or 1) if compiled else 1
     if policy is None:
-        policy = _POLICY_WITH_PRIORS if priors or s.batch else _POLICY_WITH_RAVE if rave else _DEFAULT_POLICY
+        usual = _POLICY_FOR_SEVERAL_TREES if threads > 1 and plays_out and not hidden else _DEFAULT_POLICY
+        policy = _POLICY_WITH_PRIORS if priors or s.batch else _POLICY_WITH_RAVE if rave else usual
     joint_policy = _JOINT_POLICY if given.policy is None else given.policy
     final = s.final or ("bound" if plays_out and not hidden else "visits")
     explores = s.noise or s.temperature  # self-play learns from the visits, which an early stop would skew
@@ -164,7 +167,7 @@ def make_plan(given: Settings, state: Any) -> Plan:
         policy=policy,
         joint_policy=joint_policy if has_joint_moves else None,
         reward_range=None if limits is None else (float(limits[0]), float(limits[1])),
-        threads=min(int(s.threads), os.cpu_count() or 1) if compiled else 1,
+        threads=threads,
         memory=int(s.memory_mb * 2**20 * (1 - shortest.MEMORY_SHARE * proofs)),
         playout_limit=2000 if s.playout_limit is None else int(s.playout_limit),
         proofs=proofs,

@@ -1,11 +1,17 @@
 """What keeps a test from depending on luck or on the machine's load."""
 
 import random
+import signal
 from types import SimpleNamespace
 
 import pytest
 
 import mcts
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

@@ -24,6 +24,9 @@ from mcts.native.statements import (
     trace,
 )
 
+# A field of the search's records may share its name with a constant of the user's class.
+_READERS_OF_RECORDS = ("mcts.core.", "mcts.native.", "forwarder")
+
 
 def resolve(function: Any, program: Program) -> None:
     """Rewrite one function in place."""
@@ -47,11 +50,12 @@ def _redefine(function: Any, statement: Any, value: Any) -> None:
 
 def _fold_attributes(function: Any, program: Program) -> None:
     """`helpers.f`, `Game.SIZE`, `self.SIZE` and `SETTINGS.size` become constants."""
+    module = function.func_id.func.__globals__.get("__name__", "")
     for _, statement in assignments(function.blocks):
         if not is_op(statement.value, "getattr"):
             continue
         name, holder = statement.value.attr, constant_of(function, statement.value.value)
-        if holder is UNKNOWN and not function.func_id.modname.startswith("mcts.core."):
+        if holder is UNKNOWN and not module.startswith(_READERS_OF_RECORDS):
             holder = _only_class_with_constant(program, name)
         if isinstance(holder, tuple | list | dict | np.ndarray | int | float | str) and not isinstance(
             holder, enum.Enum

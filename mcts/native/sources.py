@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import mcts
 from mcts.native.machine import Record
 from mcts.native.marker import is_named_tuple
 
@@ -162,9 +163,12 @@ class Sources:
         for holder, done in list(self._holders):
             names = self._names - done
             done |= names
-            namespaces = [vars(base) for base in inspect.getmro(type(holder))[:-1]]
+            namespaces: list[Mapping[str, Any]] = [vars(base) for base in inspect.getmro(type(holder))[:-1]]
             if isinstance(holder, type):
                 namespaces = [vars(base) for base in holder.__mro__[:-1]]
+            elif holder is mcts:  # its other attributes come and go with imports, and none can be compiled
+                eager = {"bits", *mcts.__all__} - mcts._LAZY.keys()
+                namespaces = [{name: vars(mcts)[name] for name in eager}]
             elif hasattr(holder, "__dict__"):
                 namespaces.insert(0, vars(holder))
             for namespace in namespaces:

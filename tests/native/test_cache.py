@@ -11,6 +11,7 @@ import pytest
 
 import mcts
 from games import TicTacToe
+from mcts.native.sources import Sources
 
 GAME = """
 from typing import NamedTuple
@@ -135,3 +136,14 @@ def test_redefinitions_at_the_prompt(run):
     ]
     typed = "".join(cell.replace("\n\n    def", "\n    def") + search for cell in cells)
     assert run(typed, ("-i", "-q")).split() == ["1", "2", "3", "4", "0"]
+
+
+def test_a_helper_named_like_one_of_ours_does_not_bring_ours_into_the_hash(monkeypatch):
+    def uses_search(helpers):
+        return mcts.mix(helpers.search + helpers.Agent)
+
+    before = Sources([uses_search]).digest
+    monkeypatch.setattr(mcts, "search", lambda: None)
+    assert Sources([uses_search]).digest == before
+    monkeypatch.setattr(mcts, "mix", lambda number: number)
+    assert Sources([uses_search]).digest != before

@@ -49,11 +49,11 @@ def with_item(items: _Tuple, index: int, value: object) -> _Tuple:
     return tuple(changed)  # type: ignore[return-value]
 
 
-def scratch(length: int) -> Any:
-    """Room for `length` integers, to be written before it is read and not to be returned.
+def scratch(length: int, dtype: Any = None) -> Any:
+    """Room for `length` numbers (int64 by default), to be written before it is read and not to be returned.
 
     In compiled code it is on the stack, and costs nothing; `length` must be a constant.
     """
     import numpy
 
-    return numpy.zeros(length, numpy.int64)
+    return numpy.zeros(length, dtype or numpy.int64)

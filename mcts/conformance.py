@@ -23,6 +23,9 @@ _HOOKS = {
 }
 
 
+MOST_WORKSPACE_ITEMS = 1 << 28
+
+
 def has_method(state: Any, name: str) -> bool:
     """Whether the game has this hook. A field of the same name is not one."""
     return callable(getattr(state, name, None))
@@ -45,6 +48,22 @@ def check_interface(state: Any) -> None:
     limits = getattr(state, "reward_range", None)
     if limits is not None and not (_are_numbers(limits, 2) and limits[0] < limits[1]):
         raise broken_rule(state, f"`reward_range` must be (worst, best), both finite, not {limits!r}.")
+
+
+def workspace_of(state: Any) -> tuple[int, Any] | None:
+    """The length and the NumPy type of the workspace that a game asks for."""
+    asked = getattr(type(state), "workspace", None)
+    if asked is None or "workspace" in state._fields:
+        return None
+    import numpy
+
+    match asked:
+        case (int(length), type() as dtype) if 0 < length <= MOST_WORKSPACE_ITEMS and issubclass(
+            dtype, numpy.number
+        ):
+            return length, dtype
+    rule = f"a length up to {MOST_WORKSPACE_ITEMS:,} and a NumPy type, such as (1024, numpy.int64)"
+    raise broken_rule(state, f"`workspace` must be {rule}, not {asked!r}.")
 
 
 def _are_numbers(values: Any, count: int) -> bool:

@@ -6,7 +6,7 @@ import random
 import reprlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 CHANCE = -1
 """What `player()` returns where dice or a shuffle decide."""
@@ -41,6 +41,17 @@ class Game(State, Protocol):
 
     def play(self, action: Any, /) -> Self:
         """A new state, after `action`."""
+
+
+class Means(NamedTuple):
+    """What a compiled search gives `evaluate` and `priors`, if the game asks for a `workspace`."""
+
+    workspace: Any
+    """This thread's array. It is zeroed whenever the search starts without a tree."""
+    simulations: int
+    """The search's budget; huge if it has none."""
+    seconds: float
+    """How long this call may take without harm to the deadline; infinite if there is none."""
 
 
 _brief = reprlib.Repr()

@@ -7,7 +7,7 @@ from operator import methodcaller
 from typing import Any, NamedTuple
 
 from mcts import game, shortest
-from mcts.conformance import check_interface, has_method
+from mcts.conformance import check_interface, has_method, workspace_of
 from mcts.core.plan import FINAL_RULES, Plan
 from mcts.core.policy import check_policy
 from mcts.core.rules import Rules
@@ -148,6 +148,7 @@ def make_plan(given: Settings, state: Any) -> Plan:
         redeals=hidden and key is None and (has_chance or not getattr(state, "public_actions", False)),
         evaluate=evaluate,
         priors=priors,
+        workspace=workspace_of(state) if compiled and (evaluate or priors) else None,
     )
     is_puzzle = players == 1 and not (has_chance or hidden or has_joint_moves or s.batch)
     is_duel = players == 2 and limits is not None and not (has_chance or has_joint_moves or hidden)

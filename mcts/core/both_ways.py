@@ -9,7 +9,7 @@ from typing import Any
 
 from mcts import conformance, game
 from mcts.core import records as r
-from mcts.core.memory import Pages, lay_out_desk
+from mcts.core.memory import Pages, lay_out_desk, lay_out_workspace
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
 from mcts.core.tree import node_key
@@ -110,7 +110,7 @@ def _compare_listing(driver: "_Driver", state: Any, rules: Rules) -> None:
         actions = desk.moves.items[: desk.moves.count]
         if sorted(actions) != (legal := sorted(game.choices(state, seat))):
             raise difference(state, f"the moves are {actions[:20]} compiled and {legal[:20]} in Python")
-        if mover == game.CHANCE or (rules.priors and mover >= 0):
+        if mover == game.CHANCE or (rules.priors and mover >= 0 and not rules.workspace):
             pairs = dict(rules.priors(state) if rules.priors and mover >= 0 else state.chance_outcomes())
             weights = desk.moves.weights[: len(actions)]
             _same_numbers(state, weights, [pairs[action] for action in actions], "the weights of the moves")
@@ -125,7 +125,8 @@ def _compare_value(driver: "_Driver", state: Any, rules: Rules) -> None:
     if rules.foresees_wins and mover >= 0 and (answer == r.FINISHED) != (state.winning_action() is not None):
         raise difference(state, "only one of them has a winning_action()")
     if answer == r.EVALUATED and rules.evaluate:
-        _same_numbers(state, driver.rewards(), rules.evaluate(state), "the evaluation")
+        if not rules.workspace:  # with one, the answer rests on all that was asked before
+            _same_numbers(state, driver.rewards(), rules.evaluate(state), "the evaluation")
     elif mover >= 0 and driver.desk.trail.items[0] not in game.choices(state):
         raise difference(state, f"a compiled playout chose {driver.desk.trail.items[0]}, which is not legal")
 
@@ -144,6 +145,7 @@ class _Driver:
         self._words = (ctypes.c_int64 * layout.words)()
         self.desk = desk = Desk(root=self._words, slot=(ctypes.c_int64 * slot_words(layout))())
         lay_out_desk(desk, self._pages, rules.players, 1000)
+        lay_out_workspace(desk, self._pages, rules.workspace_bytes)
         desk.rewards, desk.playout_limit = self._pages.reserve(ctypes.c_double, rules.players), 1
 
     def start(self, state: Any) -> None:

@@ -12,7 +12,7 @@ from mcts.bits import mix
 from mcts.core import compiled_game, policy, root
 from mcts.core import records as r
 from mcts.core.compiled_game import CompiledGame
-from mcts.core.memory import Pages, lay_out_tree, lay_out_worker, slot_bytes
+from mcts.core.memory import Pages, lay_out_tree, lay_out_worker, lay_out_workspace, slot_bytes
 from mcts.core.plain_game import PlainGame
 from mcts.core.plan import FINAL_RULES, Plan
 from mcts.core.records import Tree, Worker
@@ -20,6 +20,7 @@ from mcts.native.cache import Kernel
 
 _SLICE = 20_000_000  # nanoseconds; Python sees Ctrl-C only between slices
 _LAST_STRETCH = 10_000_000  # nanoseconds before a deadline, in which nothing slow may start
+_LEAST_LEAVES = 15  # in a search by the clock, where the game fits its leaves to the time
 _RAVE_BIAS = 0.002
 _KEYS_A_SECOND = 2_000_000
 _PLAIN_TREE_SHARE = 4  # a plain game's states take far more memory than their nodes
@@ -107,6 +108,7 @@ class Engine:
         worker.rave, worker.minimax = rules.records_movers, plan.minimax > 0
         worker.widens_above, worker.final = plan.widens_above, FINAL_RULES.index(plan.final)
         lay_out_worker(worker, self._pages, rules.players, plan.playout_limit)
+        lay_out_workspace(worker.desk, self._pages, rules.workspace_bytes)
         worker.desk.fingerprints = plan.reuse
         worker.turn_choice.hint_weight = plan.minimax or _RAVE_BIAS
         self._kept.append(policy.connect(worker.turn_choice, plan.policy, plan.hints))
@@ -127,6 +129,8 @@ class Engine:
         self._stop.value = 0
         for number, desk in enumerate(self._desks):
             desk.searcher, desk.rng.state = player, mix(seed + number) if number else seed
+            if plan.rules.workspace and not follows:
+                ctypes.memset(desk.workspace, 0, plan.rules.workspace_bytes)
         self.set_budget(quota, deadline)
         self._plan_slice(began)
         self.game.set_root(state, seed)
@@ -149,6 +153,10 @@ class Engine:
     def set_budget(self, quota: int, deadline: int) -> None:
         """Share the simulations among the workers."""
         threads, self._deadline = self.plan.threads, deadline
+        if self.plan.rules.workspace:
+            for desk in self._desks:
+                desk.simulations = quota
+                desk.leaf_time = max(deadline - time.perf_counter_ns(), 0) // _LEAST_LEAVES
         for number, worker in enumerate(self.workers):
             worker.quota, self._desks[number].deadline = (quota + threads - 1 - number) // threads, deadline
 

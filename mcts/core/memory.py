@@ -96,6 +96,11 @@ def lay_out_desk(desk: Desk, pages: Pages, players: int, playout_limit: int) -> 
     desk.playout_limit, desk.clock.address = playout_limit, CLOCK_ADDRESS
 
 
+def lay_out_workspace(desk: Desk, pages: Pages, size: int) -> None:
+    """Give a desk `size` bytes for the game's own use."""
+    desk.workspace = ctypes.addressof(pages.reserve(ctypes.c_char, size).contents)
+
+
 def lay_out_choice(choice: Choice, pages: Pages) -> None:
     """Give a choice its scratch memory, and all arms in order."""
     choice.scores, choice.ties = pages.reserve(c_double, MOST_MOVES), pages.reserve(c_int32, MOST_MOVES + 1)

@@ -116,6 +116,9 @@ class Desk(Record):
         ("rewards", pointer_to(c_double)),  # [player]
         ("root", pointer_to(c_int64)),  # a compiled game's state, as `Layout` writes it
         ("slot", pointer_to(c_int64)),  # its state at `reached`
+        ("workspace", c_int64),  # the address of the array that the game's hooks keep things in
+        ("simulations", c_int64),  # the whole search's budget, for those hooks
+        ("leaf_time", c_int64),  # the nanoseconds that one call of those hooks may take
         ("fingerprints", c_int64),  # whether a state with no key gets a hash, to be found at the next move
         ("searcher", c_int64),
         ("deal", c_int64),  # the seed last given to `determinize`

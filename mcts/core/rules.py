@@ -23,5 +23,12 @@ class Rules(NamedTuple):
     key: Callable[[Any], int] | None
     evaluate: Callable[[Any], Any] | None
     priors: Callable[[Any], Any] | None
+    workspace: tuple[int, Any] | None
+    """The length and dtype of the array in the `Means` of the game's own `evaluate` and `priors`."""
     redeals: bool
     """The searcher's turns in the tree are dealt anew, or it would learn the steps that they cannot see."""
+
+    @property
+    def workspace_bytes(self) -> int:
+        """The size of one thread's workspace."""
+        return self.workspace[0] * self.workspace[1](0).itemsize if self.workspace else 0

@@ -1,5 +1,6 @@
 """Makes a kernel of a compiled game: it plays the trail, then lists the moves or finds the rewards."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,10 +10,11 @@ from mcts.core.playout import Dice, make_playout
 from mcts.core.records import Desk
 from mcts.core.rules import Rules
 from mcts.core.tree import node_key
-from mcts.game import CHANCE, SIMULTANEOUS
+from mcts.game import CHANCE, SIMULTANEOUS, Means
 from mcts.native import rng
 from mcts.native.machine import (
     FAILED,
+    array_at,
     as_tuple,
     digest,
     fill,
@@ -25,6 +27,8 @@ from mcts.native.machine import (
 
 FINGERPRINT = 100
 """A request for the hash of the state at the trail's end, to compare it with Python's."""
+
+_HARMLESS_DELAY = 400_000  # nanoseconds
 
 
 def _uniform(desk: Desk) -> float:
@@ -53,12 +57,24 @@ def _is_late(desk: Desk) -> bool:
     return desk.deadline != 0 and nanoseconds(desk.clock) >= desk.deadline
 
 
+def _leaf_seconds(desk: Desk) -> float:
+    """A small share of the time that is left, so that the last leaves do not pass the deadline."""
+    if not desk.deadline:
+        return math.inf
+    return 1e-9 * min(desk.leaf_time, max((desk.deadline - nanoseconds(desk.clock)) // 3, _HARMLESS_DELAY))
+
+
 def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
     """The kernel for a game class."""
     players, takes_turns, has_chance, has_joint_moves, in_place, hidden = rules[:6]
     foresees_wins, redeals = rules.foresees_wins, rules.redeals
     key, evaluate, priors = rules.key, rules.evaluate, rules.priors
     has_key, evaluates, has_priors = key is not None, evaluate is not None, priors is not None
+    workspace_length, workspace_dtype = rules.workspace or (0, None)
+    evaluate_remembers, priors_remember = (
+        rules.workspace is not None and hook is getattr(cls, name, None)
+        for name, hook in (("evaluate", evaluate), ("priors", priors))
+    )
     playout = (
         None if evaluates else make_playout(rules, Dice(_uniform, _draw, _roll, _refuse, _is_late, 64, True))
     )
@@ -68,6 +84,10 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
             state.apply(action)
             return state
         return state.play(action)
+
+    def means(desk: Desk) -> Means:
+        workspace = array_at(desk.workspace, workspace_length, workspace_dtype)
+        return Means(workspace, desk.simulations, _leaf_seconds(desk))
 
     def follow_trail(desk: Desk) -> Any:
         trail, at = desk.trail, desk.reached
@@ -107,7 +127,9 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
         elif has_joint_moves and desk.player == SIMULTANEOUS:
             fill(desk.moves, state.legal_actions_for(desk.seat))
         elif takes_turns and desk.player >= 0:
-            if has_priors:
+            if has_priors and priors_remember:
+                fill(desk.moves, state.priors(means(desk)))
+            elif has_priors:
                 fill(desk.moves, priors(state))  # type: ignore[misc]
             else:
                 fill(desk.moves, state.legal_actions())
@@ -117,6 +139,8 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
             desk.plies = 1
             desk.trail.append((present(winning), desk.player))
             return report(desk, present(advance(state, present(winning)).rewards()), r.FINISHED)
+        if evaluates and evaluate_remembers:
+            return report(desk, state.evaluate(means(desk)), r.EVALUATED)
         if evaluates:
             return report(desk, evaluate(state), r.EVALUATED)  # type: ignore[misc]
         rewards = playout(state, desk)[1]  # type: ignore[misc]

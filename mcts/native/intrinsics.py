@@ -94,16 +94,27 @@ def _with_item(typing: Any, items: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def _scratch(typing: Any, length: Any) -> Any:
+def _scratch(typing: Any, length: Any, dtype: Any = None) -> Any:
     if not isinstance(length, types.IntegerLiteral):
         raise errors.TypingError("the length of scratch() must be a constant")
+    item = getattr(dtype, "dtype", types.int64)
 
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         with builder.goto_entry_block():
-            data = builder.alloca(ir.ArrayType(WORD, length.literal_value))
+            data = builder.alloca(ir.ArrayType(context.get_data_type(item), length.literal_value))
+            data.align = 64 if dtype else None  # a narrow type is chosen for vector instructions
         return make_array(context, builder, signature.return_type, data, [WORD(length.literal_value)])
 
-    return types.int64[::1](length), generate
+    return item[::1](length, dtype or types.none), generate
+
+
+@intrinsic
+def _array_at(typing: Any, address: Any, length: Any, dtype: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        data = builder.inttoptr(given[0], cgutils.voidptr_t)
+        return make_array(context, builder, signature.return_type, data, [given[1]])
+
+    return dtype.dtype[::1](types.int64, types.int64, dtype), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -211,6 +222,7 @@ TABLE: dict[Any, Any] = {
     bits.lowest_bit: lowest_bit,
     bits.scratch: _scratch,
     bits.with_item: _with_item,
+    machine.array_at: _array_at,
     machine.as_tuple: _as_tuple,
     machine.call_kernel: _call_kernel,
     machine.call_python: _call_python,

@@ -68,6 +68,11 @@ def kept_state(slot: Any, cls: Any) -> Any:
     raise NotImplementedError("only for compiled code")
 
 
+def array_at(address: int, length: int, dtype: Any) -> Any:
+    """A NumPy array over the memory at an address."""
+    raise NotImplementedError("only for compiled code")
+
+
 def digest(state: Any) -> int:
     """A 64-bit hash of all of a state's fields."""
     raise NotImplementedError("only for compiled code")

@@ -1,6 +1,6 @@
 """Fit the chess engine's weights from scratch, on its own games: python scripts/train_chess.py FOLDER
 
-Each generation plays games with the weights so far, and new weights are fitted to all the games until then.
+Each generation plays games with the weights so far, and new weights are fitted to the latest generations.
 Finished steps are kept in FOLDER, so the same command resumes. The last step writes FOLDER/weights.npz.
 """
 
@@ -8,7 +8,7 @@ import argparse
 import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +16,34 @@ from games.chess import weights
 from games.chess.training.fitting import fit_weights
 from games.chess.training.self_play import play_games
 
-# For each generation, the depth of its games and how many go into each of its files.
-GENERATIONS = ((4, [3_000]), (3, [3_000]), (3, [10_000, 10_000]), (3, [20_000, 15_000, 15_000]))
+GAMES_A_FILE = 1000
+# For each generation: its files, the nodes of a move, and how many of the latest files are fitted.
+GENERATIONS = (
+    (2, 100, 2),
+    (3, 100, 4),
+    (5, 100, 8),
+    (8, 150, 13),
+    (12, 150, 24),
+    (18, 200, 38),
+    (28, 200, 58),
+    (45, 250, 91),
+    (33, 250, 124),
+)
+EPOCHS, LAST_EPOCHS = 5, 16
 
 
-def make(path: Path, weights_so_far: Path, step: Callable[..., Any], *arguments: Any) -> None:
-    """Run `step(*arguments, path)` if need be. Weights are read at import, so it gets a new process."""
-    if path.exists():
-        return
+def make(weights_so_far: Path, step: Callable[..., Any], arguments: dict[Path, tuple[Any, ...]]) -> None:
+    """Run `step(*arguments, path)` for each missing path. Weights are read at import, so in new processes."""
     os.environ[weights.PATH_VARIABLE] = str(weights_so_far)
-    unfinished = path.with_stem(f"{path.stem}-unfinished")
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        report = pool.submit(step, *arguments, unfinished).result()
-    unfinished.replace(path)
-    print(path, report or "", flush=True)
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        jobs = {
+            pool.submit(step, *given, path.with_suffix(".unfinished.npz")): path
+            for path, given in arguments.items()
+            if not path.exists()
+        }
+        for job in as_completed(jobs):
+            print(jobs[job], job.result() or "", flush=True)
+            jobs[job].with_suffix(".unfinished.npz").replace(jobs[job])
 
 
 def main() -> None:
@@ -37,16 +51,23 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    current, games, played = folder / "guesses.npz", [], 0
+    current = folder / "material.npz"
     weights.save(current)
-    for number, (depth, counts) in enumerate(GENERATIONS, 1):
-        for count in counts:
-            games.append(folder / f"games-from-{played}.npz")
-            make(games[-1], current, play_games, range(played, played + count), depth)
-            played += count
-        is_last = number == len(GENERATIONS)
-        fitted = folder / ("weights.npz" if is_last else f"weights-{number}.npz")
-        make(fitted, current, fit_weights, games, is_last)
+    games: dict[Path, tuple[range, int]] = {}
+    for generation, (files, nodes, latest) in enumerate(GENERATIONS, 1):
+        for number in range(len(games), len(games) + files):
+            games[folder / f"games-{number}.npz"] = (
+                range(number * GAMES_A_FILE, (number + 1) * GAMES_A_FILE),
+                nodes,
+            )
+        make(current, play_games, games)
+        is_last = generation == len(GENERATIONS)
+        fitted = folder / ("weights.npz" if is_last else f"weights-{generation}.npz")
+        make(
+            current,
+            fit_weights,
+            {fitted: (list(games)[-latest:], LAST_EPOCHS if is_last else EPOCHS, is_last)},
+        )
         current = fitted
 
 

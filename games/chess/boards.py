@@ -7,7 +7,8 @@ from typing import Any
 import chess
 
 import mcts
-from games.chess.state import FIFTY_MOVES, Chess
+from games.chess.history import FIFTY_MOVES
+from games.chess.state import Chess
 
 _REWARDS = {chess.WHITE: (1.0, 0.0), chess.BLACK: (0.0, 1.0), None: (0.5, 0.5)}
 

@@ -1,23 +1,29 @@
-"""What the tree search asks of chess: a leaf's value, the priors of a node's moves, and how to explore."""
+"""What the tree search asks of chess: a leaf's value, and the priors of a node's moves."""
+
+from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import mcts
-from games.chess.board import Board
-from games.chess.leaf_search import MATE, MATE_FOUND, search
-from games.chess.mates import mate_in_two
+import numpy as np
+
+from games.chess import memo as memos
+from games.chess.history import FIFTY_MOVES
+from games.chess.leaf_search import MATE, MATE_FOUND, look_ahead, probe
+from games.chess.mates import is_hemmed_in, mate_within
 from games.chess.moves import list_legal
 from games.chess.priors import LOGIT, outlook, promise
+from mcts import Means
 
-LEAF_DEPTH = 2
-_LAST_PLY = 9  # bounds the time that a leaf takes, even on a board full of queens
-_HALF_WAY = 350.0  # centipawns
+if TYPE_CHECKING:
+    from games.chess.state import Chess
+
+_LEAST_TIMED_NODES, _LARGE_LEAF, _MOST_NODES = 200, 5000, 20_000  # of a leaf
+_NODES_A_SECOND = 2_500_000  # about half the real rate, since a leaf's last iteration runs over
+_HALF_WAY, _DECISIVE = 350.0, 300  # centipawns
 _TEMPERATURE = 1.5
-_BEST_MOVE_BONUS = 0.4
-_FIRST_IN_LINE, _LAST_IN_LINE = 2.0, -1.0
-_SPARE_SHARE = 0.65
-_ENOUGH_TO_WIN, _LONG_SEARCH = 1000, 6000  # simulations
+_BEST_MOVE_BONUS = 0.6
+_CENTIPAWNS_A_LOGIT, _MOST_BETTER, _MOST_WORSE = 50, 20, 120  # for a move's score against its position's
 
 
 def expected_reward(score: float) -> float:
@@ -31,67 +37,54 @@ def centipawns(reward: float) -> int:
     return round(_HALF_WAY * lead / math.sqrt(max(1 - lead * lead, 0.001)))
 
 
-def _look_ahead(board: Board) -> tuple[int, int]:
-    """The mover's score and best move."""
-    score, move = search(board, LEAF_DEPTH, -MATE, MATE, 1, _LAST_PLY)
-    if 0 < score < MATE_FOUND and (key := mate_in_two(board)):
-        return MATE - 4, key
-    return score, move
+def _memo_and_nodes(means: Means | None) -> tuple[Any, int]:
+    """A longer search has larger leaves. Python's speed, with no means, allows only the captures."""
+    if means is None:
+        return np.zeros(memos.SIZE, np.int16), 0
+    in_time = max(means.seconds * _NODES_A_SECOND, _LEAST_TIMED_NODES)
+    return means.workspace, int(min(1 + 4 * math.sqrt(means.simulations), in_time, _MOST_NODES))
 
 
-def leaf_reward(board: Board, clock: int) -> float:
-    """The mover's expected reward. A lead counts for less as the fifty-move rule comes near."""
-    score = _look_ahead(board)[0]
-    if abs(score) >= MATE_FOUND:
-        return expected_reward(score)
-    return expected_reward(score * min(1.0, (140 - clock) / 120))
+def _short_mate(state: Chess, length: int) -> int:
+    return mate_within(state.board, length) if state.clock + 2 * length - 1 <= FIFTY_MOVES else 0
 
 
-def weigh_moves(board: Board, moves: Any, weights: Any) -> int:
-    """List the legal moves with their weights, and return their number."""
-    count, view, total = list_legal(board, moves), outlook(board), 0
+def _assess(state: Chess, memo: Any, nodes: int) -> tuple[int, int]:
+    """The mover's score and best move. A small leaf can afford to seek a mate only where one is likely."""
+    if (nodes >= _LARGE_LEAF or (nodes and is_hemmed_in(state.board))) and (key := _short_mate(state, 2)):
+        return MATE - 3, key
+    return look_ahead(state, memo, nodes)
+
+
+def leaf_reward(state: Chess, means: Means | None) -> float:
+    """The mover's expected reward."""
+    memo, nodes = _memo_and_nodes(means)
+    return expected_reward(_assess(state, memo, nodes)[0])
+
+
+def weigh_moves(state: Chess, means: Means | None, moves: Any, weights: Any) -> int:
+    """List the legal moves, weighted by their looks and by a short search of each. Returns their number."""
+    memo, nodes = _memo_and_nodes(means)
+    score, best = _assess(state, memo, nodes)
+    is_promising = score > _DECISIVE or is_hemmed_in(state.board)
+    if nodes == _MOST_NODES and is_promising and score < MATE - 5 and (key := _short_mate(state, 3)):
+        score, best = MATE - 5, key
+    count, view, total = list_legal(state.board, moves), outlook(state.board), 0.0
+    if score >= MATE_FOUND and best:  # all mates have one reward, so only this keeps the tree on the shortest
+        for index in range(count):
+            weights[index] = float(moves[index] == best)
+        return count
+    depth = int(nodes >= 300) + int(nodes >= 1000) + int(nodes >= _LARGE_LEAF)
     for index in range(count):
-        logits = promise(board, view, int(moves[index]), None) / (LOGIT * _TEMPERATURE)
-        weights[index] = int(1e6 * math.exp(min(logits, 20.0))) + 1
+        move = int(moves[index])
+        logits = promise(state.board, view, move, None) / (LOGIT * _TEMPERATURE)
+        if depth and score > -MATE_FOUND:
+            reply = probe(state.play(move), memo, depth, -score - _MOST_BETTER, -score + _MOST_WORSE)
+            logits -= (reply + score) / _CENTIPAWNS_A_LOGIT
+        weights[index] = math.exp(min(logits, 20.0))
         total += weights[index]
     # The leaf's value rests on this move, so the tree should look at it first.
-    best = _look_ahead(board)[1]
     for index in range(count):
         if moves[index] == best:
-            weights[index] += int(total * _BEST_MOVE_BONUS)
+            weights[index] += total * _BEST_MOVE_BONUS
     return count
-
-
-class _ChessPUCTFields(NamedTuple):
-    c: float = 0.18
-    root: float = 1.3
-    """The factor on `c` at the root."""
-    urgency: float = 0.015
-    """An untried move is taken to be this much better than its parent's mean."""
-    even_share: float = 0.2
-    """The part of a long search that the root spreads evenly, so that a sacrifice is not given up."""
-
-
-@mcts.compiled
-class ChessPUCT(_ChessPUCTFields):
-    """PUCT with first-play urgency, a wider search at the root, and a bias that fits the reward's slope."""
-
-    __slots__ = ()
-    tries_each_arm_first = False
-
-    def score(self, arm: mcts.Arm) -> float:
-        # Where one side is far ahead, all rewards lie close together: the bias must shrink with them.
-        doubt = 4 * arm.parent_mean * (1 - arm.parent_mean)
-        slope = 0.002 + doubt * math.sqrt(abs(doubt))
-        c = self.c
-        if arm.depth == 0:
-            # A game that is won anyway can spare more visits, for a mate that starts with an unlikely move.
-            share = self.even_share * arm.t / (arm.t + _LONG_SEARCH)
-            share += _SPARE_SHARE * (1 - slope) if arm.t > _ENOUGH_TO_WIN else 0.0
-            if arm.visits * arm.k < share * arm.t:
-                return _FIRST_IN_LINE + arm.prior
-            c *= self.root
-        if arm.prior == 0 and arm.visits == 0:
-            return _LAST_IN_LINE
-        mean = arm.mean if arm.visits else arm.parent_mean + self.urgency * slope
-        return mean + slope * c * math.sqrt(arm.t + 0.001) * arm.prior / (1 + arm.visits)

@@ -4,12 +4,16 @@ That keeps a state free of arrays, so that it is cheap to copy, hashable and exa
 moves, newest lowest, seen from White's side; the first word is the newest. Zero ends the history.
 """
 
+from typing import Any
+
 from games.chess.board import OTHER_SIDE, Board, relocated, turned
+from games.chess.memo import position_key
 
 History = tuple[int, ...]
 
-NO_HISTORY: History = (0,) * 20
-"""Room for 100 plies, at which the fifty-move rule ends the game."""
+FIFTY_MOVES = 100
+"""The plies without a capture or a pawn move that end the game."""
+NO_HISTORY: History = (0,) * (FIFTY_MOVES // 5)
 
 
 def remembered(history: History, move: int) -> History:
@@ -38,13 +42,28 @@ def has_occurred(board: Board, turn: int, history: History, at_least: int) -> bo
     return matches >= at_least and _count_by_undoing(board, turn, history) >= at_least
 
 
+def _undone(board: Board, mover: int, word: int) -> Board:
+    """The board before `mover` made the newest move of `word`."""
+    move = word & 4095 ^ mover * OTHER_SIDE
+    return relocated(turned(board), move >> 6, move & 63)
+
+
 def _count_by_undoing(board: Board, turn: int, history: History) -> int:
     earlier, mover, count = board, turn, 0
     for word in history:
         while word:
             mover ^= 1
-            move = word & 4095 ^ mover * OTHER_SIDE
-            word >>= 12
-            earlier = relocated(turned(earlier), move >> 6, move & 63)
+            earlier, word = _undone(earlier, mover, word), word >> 12
             count += int(mover == turn and earlier[:7] == board[:7])
+    return count
+
+
+def list_earlier_keys(board: Board, turn: int, history: History, keys: Any, end: int) -> int:
+    """Write the keys of the earlier positions into `keys`, backwards from `end`, and return their number."""
+    count = 0
+    for word in history:
+        while word:
+            count += 1
+            board, word = _undone(board, (turn ^ count) & 1, word), word >> 12
+            keys[end - count] = position_key(board)
     return count

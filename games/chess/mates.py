@@ -2,7 +2,7 @@
 
 from games.chess.attacks import KING_ATTACKS
 from games.chess.board import Board, after, their_king
-from games.chess.evaluation import activity
+from games.chess.coverage import our_coverage
 from games.chess.moves import MOST_MOVES, has_move, list_legal
 from mcts import bit_count, scratch
 
@@ -17,25 +17,25 @@ def mate_in_one(board: Board) -> int:
     return 0
 
 
-def _is_mated_next(board: Board) -> bool:
-    moves = scratch(MOST_MOVES)
-    count = list_legal(board, moves)
-    for index in range(count):
-        if not mate_in_one(after(board, int(moves[index]))):
-            return False
-    return count > 0
-
-
-def mate_in_two(board: Board) -> int:
-    """A move after which every reply allows mate, or 0. To save time, it looks only at a hemmed-in king."""
-    around, attacked = KING_ATTACKS[their_king(board)], activity(board, None)[1].once
-    if bit_count(around & attacked) < 2 or bit_count(around & ~(attacked | board.them)) > 2:
-        return 0
-    moves = scratch(MOST_MOVES)
+def mate_within(board: Board, length: int) -> int:
+    """A move that forces mate in at most `length` moves, or 0."""
+    if (key := mate_in_one(board)) or length == 1:
+        return key
+    moves, replies = scratch(MOST_MOVES), scratch(MOST_MOVES)
     for index in range(list_legal(board, moves)):
-        if _is_mated_next(after(board, int(moves[index]))):
+        child = after(board, int(moves[index]))
+        count, met = list_legal(child, replies), 0
+        while met < count and mate_within(after(child, int(replies[met])), length - 1):
+            met += 1
+        if met == count > 0:
             return int(moves[index])
     return 0
+
+
+def is_hemmed_in(board: Board) -> bool:
+    """Whether their king is short of squares, so that a mate is worth looking for."""
+    around, attacked = KING_ATTACKS[their_king(board)], our_coverage(board).once
+    return bit_count(around & attacked) >= 2 and bit_count(around & ~(attacked | board.them)) <= 2
 
 
 def lets_king_off(board: Board) -> bool:

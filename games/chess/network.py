@@ -1,59 +1,116 @@
-"""A small network that corrects the linear evaluation.
+"""The value network. Its first layer is kept up to date from move to move, not computed anew.
 
-Each side's view of the board (768 inputs: a piece on a square) goes through the same layer of `HIDDEN` units,
-clipped to 0..1 and squared. The output weights are tapered like all the others.
+An input is a man on a square. Each side's view of the board, mirrored so that its king stands on the king's
+side, goes through the same `HIDDEN` units, which are clipped to 0..1 and squared. The output weights are
+tapered between a middlegame and an endgame set.
 """
+
+from typing import Any
 
 import numpy as np
 
-from games.chess.attacks import PAWN
-from games.chess.board import Board, mirror, piece_on, turned
-from games.chess.weights import paired, stored, tapered
+from games.chess.attacks import KING, PAWN
+from games.chess.board import Board, is_castling, mirror, piece_on, pieces, their_king
+from games.chess.weights import OPENING_PHASE, stored
 from mcts import lowest_bit, scratch
 
 INPUTS = 768
-HIDDEN = 32
-ONE = 128
+HIDDEN = 128
+UNITS = 2 * HIDDEN
+ONE = 255
 """A hidden unit's 1.0, in integers."""
-LARGEST_WEIGHT = 3.5
-"""With this, the sum over 32 men and the bias stays within a lane."""
+LARGEST_HIDDEN_WEIGHT = 3.5
+"""With this, the sum over 32 men and the bias fits in 16 bits."""
+OUTPUT_STEP = 2
+"""The centipawns that one step of an output weight stands for."""
+LARGEST_OUTPUT_WEIGHT = 127
+"""In steps. With this, a unit times its weight fits in 16 bits, and the whole output in 32."""
 
-# Four units share an integer, 16 bits each, so that one addition serves four. Zero is the middle of 15 bits.
-_WORDS = HIDDEN // 4
-_BOTH_VIEWS = 2 * _WORDS
-_ZERO = 2**14
-_LANES = 2 ** np.arange(0, 64, 16, dtype=np.int64)
-_FIRST_LAYER = (stored("hidden", np.zeros((INPUTS, HIDDEN), np.int16)).reshape(-1, 4) @ _LANES).tolist()
-_BIASES = ((stored("biases", np.zeros(HIDDEN, np.int16)) + _ZERO).reshape(-1, 4) @ _LANES).tolist()
-_OUTPUT = paired(stored("output", np.zeros((2 * HIDDEN, 2))).tolist())
+NOBODY = INPUTS
+"""An input with no weights."""
+UNCHANGED = NOBODY | NOBODY << 10 | NOBODY << 20
+UNKNOWN = 1 << 30
+"""A change is three inputs of ten bits (a man lifted, one placed, one captured), or this."""
+
+_ACROSS = 64 | 56  # XOR with this gives the same man as the other side sees him
+_ALL_ACROSS = _ACROSS | _ACROSS << 10 | _ACROSS << 20
+_SHARES = np.linspace(0, 1, OPENING_PHASE + 1)
+# Without fitted weights the network is faint noise, which gives the first games of training their variety.
+_NOISE = np.random.default_rng(0).integers(-9, 10, (INPUTS, HIDDEN), np.int16)
+_FIRST_LAYER = np.pad(stored("hidden", _NOISE), ((0, 1024 - INPUTS), (0, 0)))
+_BIASES = stored("biases", np.full(HIDDEN, 80, np.int16))
+_OUTPUT = np.rint(np.c_[_SHARES, 1 - _SHARES] @ stored("output", np.c_[_NOISE[:2], -_NOISE[:2]])).astype(
+    np.int16
+)
 
 
-def inputs(board: Board, square: int) -> tuple[int, int]:
-    """The input that the man on a square sets in our view, and in theirs."""
-    kind, is_theirs = piece_on(board, square) - PAWN, board.them >> square & 1
-    return (
-        64 * (kind + 6 * is_theirs) + (square ^ mirror(board)),
-        64 * (kind + 6 - 6 * is_theirs) + (square ^ 56 ^ mirror(turned(board))),
-    )
+def _input(piece: int, is_theirs: int, square: int) -> int:
+    return (piece - PAWN) * 128 + is_theirs * 64 + square
 
 
-def correction(board: Board, phase: int) -> int:
+def list_inputs(board: Board, inputs: Any) -> int:
+    """Write each man's input into `inputs`, and return their number."""
+    count = 0
+    for piece in range(PAWN, KING + 1):
+        men = pieces(board, piece)
+        while men:
+            square = lowest_bit(men) & 63
+            men &= men - 1
+            inputs[count] = _input(piece, board.them >> square & 1, square)
+            count += 1
+    return count
+
+
+def views(board: Board) -> tuple[int, int]:
+    """XOR an input with the first for our view of it, and with the second for theirs."""
+    return mirror(board), _ACROSS | 7 * int(their_king(board) & 7 < 4)
+
+
+def change_by(board: Board, move: int) -> int:
+    """What a move changes, in the inputs of the board that follows it."""
+    origin, target = move & 63, move >> 6 & 63
+    piece = piece_on(board, origin)
+    if piece == KING and ((origin ^ target) & 4 or is_castling(board, move)):
+        return UNKNOWN
+    if piece == PAWN and board.en_passant >> target & 1:
+        return UNKNOWN
+    captured = _input(piece_on(board, target), 1, target) if board.them >> target & 1 else NOBODY
+    change = _input(piece, 0, origin) | _input(move >> 12 or piece, 0, target) << 10 | captured << 20
+    return (change ^ _ALL_ACROSS) & 0x3FFFFFFF
+
+
+def _sum_anew(board: Board, sums: Any) -> None:
+    inputs, (ours, theirs) = scratch(32), views(board)
+    for unit in range(HIDDEN):
+        sums[unit] = sums[HIDDEN + unit] = _BIASES[unit]
+    for index in range(list_inputs(board, inputs)):
+        for unit in range(HIDDEN):
+            sums[unit] += _FIRST_LAYER[(inputs[index] ^ ours) & 1023, unit]
+            sums[HIDDEN + unit] += _FIRST_LAYER[(inputs[index] ^ theirs) & 1023, unit]
+
+
+def sum_inputs(board: Board, change: int, before: Any, sums: Any) -> None:
+    """Fill `sums`, of `UNITS` 16-bit items, from those of the board one change earlier."""
+    if change == UNKNOWN:
+        _sum_anew(board, sums)
+        return
+    for side in range(2):
+        view = views(board)[side]
+        lifted, placed, captured = (change ^ view) & 1023, (change >> 10 ^ view) & 1023, change >> 20 ^ view
+        for unit in range(HIDDEN):
+            sums[side * HIDDEN + unit] = (
+                before[(1 - side) * HIDDEN + unit]
+                - _FIRST_LAYER[lifted, unit]
+                + _FIRST_LAYER[placed, unit]
+                - _FIRST_LAYER[captured & 1023, unit]
+            )
+
+
+def output(sums: Any, phase: int) -> int:
     """Centipawns for the side to move."""
-    sums = scratch(_BOTH_VIEWS)
-    for word in range(_WORDS):
-        sums[word] = sums[_WORDS + word] = _BIASES[word]
-    men = board.us | board.them
-    while men:
-        ours, theirs = inputs(board, lowest_bit(men) & 63)
-        men &= men - 1
-        # The compiler can then see that no index is out of range.
-        ours, theirs = min(ours & 1023, INPUTS - 1), min(theirs & 1023, INPUTS - 1)
-        for word in range(_WORDS):
-            sums[word] += _FIRST_LAYER[_WORDS * ours + word]
-            sums[_WORDS + word] += _FIRST_LAYER[_WORDS * theirs + word]
-    total = 0
-    for word in range(_BOTH_VIEWS):
-        for lane in range(4):
-            unit = min(max((int(sums[word]) >> 16 * lane & 0xFFFF) - _ZERO, 0), ONE)
-            total += unit * unit * _OUTPUT[4 * word + lane]
-    return (tapered(total, phase) + ONE * ONE // 2) // (ONE * ONE)
+    total = np.int32(0)
+    for unit in range(UNITS):
+        # The casts change no value. They let the compiler work on many units at once.
+        activation = int(min(max(sums[unit], np.int16(0)), np.int16(ONE)))
+        total = np.int32(total + int(np.int16(activation * int(_OUTPUT[phase, unit]))) * activation)
+    return (int(total) * OUTPUT_STEP + ONE * ONE // 2) // (ONE * ONE)

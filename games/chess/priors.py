@@ -1,11 +1,9 @@
-"""How promising a move looks before any search: a linear model, in units of 1/`LOGIT` of a logit.
-
-It gives the tree its priors, and the leaf search its order of moves.
-"""
+"""How promising a move looks before any search: a linear model, in units of 1/`LOGIT` of a logit."""
 
 from typing import NamedTuple
 
 from games.chess.attacks import (
+    ALL,
     DIAGONAL_LINES,
     KING,
     KING_ATTACKS,
@@ -14,19 +12,14 @@ from games.chess.attacks import (
     QUEEN,
     STRAIGHT_LINES,
     attacks_down,
+    beside,
     between,
     distance,
     piece_attacks,
 )
-from games.chess.board import Board, is_castling, mirror, piece_on, pieces, their_king, turned
-from games.chess.evaluation import (
-    Coverage,
-    activity,
-    game_phase,
-    king_zone,
-    passing_squares,
-    seen_from_across,
-)
+from games.chess.board import Board, is_castling, mirror, piece_on, pieces, their_king
+from games.chess.coverage import Coverage, our_coverage, their_coverage
+from games.chess.evaluation import game_phase
 from games.chess.exchange import exchange, material_gain, victim
 from games.chess.weights import Terms, Trace, record, tapered
 from mcts import Bits, bit_count, lowest_bit
@@ -96,11 +89,19 @@ def _screens(board: Board, square: int) -> int:
     return screens
 
 
+def _passing_squares(board: Board) -> int:
+    """Where a pawn of ours has no enemy pawn ahead on its own or the next file."""
+    stopped = (board.pawns & board.them | beside(board.pawns & board.them)) >> 8
+    for shift in (8, 16, 32):
+        stopped |= stopped >> shift
+    return ALL ^ stopped
+
+
 def outlook(board: Board) -> Outlook:
-    ours, theirs = activity(board, None)[1], seen_from_across(activity(turned(board), None)[1])
+    ours, theirs = our_coverage(board), their_coverage(board)
     outranked = board.us & (
         ~(board.pawns | board.kings) & theirs.by_pawn
-        | board.straight & (theirs.by_knight | theirs.by_bishop)
+        | board.straight & theirs.by_minor
         | pieces(board, QUEEN) & theirs.by_rook
     )
     endangered = outranked | board.us & ~board.kings & theirs.once & ~ours.once
@@ -112,7 +113,7 @@ def outlook(board: Board) -> Outlook:
         endangered,
         _screens(board, their_king(board)),
         _screens(board, lowest_bit(queens)) if queens else queens,
-        passing_squares(board),
+        _passing_squares(board),
         game_phase(board),
     )
 
@@ -121,11 +122,6 @@ def _attacks_after(board: Board, move: int) -> int:
     origin = move & 63
     piece = move >> 12 & 7 or piece_on(board, origin)
     return piece_attacks(piece, move >> 6 & 63, (board.us | board.them) ^ 1 << origin)
-
-
-def may_check(board: Board, view: Outlook, move: int) -> bool:
-    """True for direct checks, and for any move of a piece that screens a check."""
-    return _attacks_after(board, move) & board.kings & board.them | view.check_screens & 1 << (move & 63) != 0
 
 
 def _term(trace: Trace, index: int, count: int) -> int:
@@ -190,7 +186,7 @@ def promise(board: Board, view: Outlook, move: int, trace: Trace) -> int:
 
     free = ~(board.us | theirs.by_pawn)
     score += _term(trace, MOBILITY + kind, bit_count(attacks & free) - bit_count(before & free))
-    zone = king_zone(king)
+    zone = KING_ATTACKS[king] | KING_ATTACKS[king] >> 8
     score += _term(trace, ZONE_ATTACKS + mover, bit_count(attacks & zone) - bit_count(before & zone))
     score += _term(trace, KING_DISTANCE + 8 * mover + distance(target, king), 1)
     score += _term(trace, APPROACH + kind, distance(origin, king) - distance(target, king))

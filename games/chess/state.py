@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import chess
+import numpy as np
 
 import mcts
+from games.chess import memo as memos
 from games.chess import notation
 from games.chess.board import OTHER_SIDE, Board, after, insufficient_material
-from games.chess.engine import ChessPUCT, leaf_reward, weigh_moves
-from games.chess.history import NO_HISTORY, has_occurred, may_repeat, remembered
+from games.chess.engine import leaf_reward, weigh_moves
+from games.chess.history import FIFTY_MOVES, NO_HISTORY, has_occurred, may_repeat, remembered
 from games.chess.mates import lets_king_off, mate_in_one
 from games.chess.moves import MOST_MOVES, has_move, list_legal, random_move
+from games.chess.tree_policy import ChessPUCT
 from mcts.diagram import Diagram
-
-FIFTY_MOVES = 100
 
 
 class _ChessFields(NamedTuple):
@@ -37,7 +38,8 @@ class Chess(_ChessFields):
 
     __slots__ = ()
     reward_range = (0.0, 1.0)
-    search_defaults = {"policy": ChessPUCT(), "minimax": 0.3}  # noqa: RUF012
+    search_defaults = {"policy": ChessPUCT(), "minimax": 0.5}  # noqa: RUF012
+    workspace = (memos.SIZE, np.int16)
     seat_names = ("White", "Black")
     record_suffix = ".pgn"
 
@@ -74,14 +76,14 @@ class Chess(_ChessFields):
     def winning_action(self) -> int | None:
         return move if (move := mate_in_one(self.board)) else None
 
-    def evaluate(self) -> tuple[float, float]:
+    def evaluate(self, means: mcts.Means | None = None) -> tuple[float, float]:
         # Whoever could do better than repeat this position would have done so the first time.
-        reward = 0.5 if self.has_occurred(1) else leaf_reward(self.board, self.clock)
+        reward = 0.5 if self.has_occurred(1) else leaf_reward(self, means)
         return (1.0 - reward, reward) if self.player() else (reward, 1.0 - reward)
 
-    def priors(self) -> Iterator[tuple[int, float]]:
-        moves, weights = mcts.scratch(MOST_MOVES), mcts.scratch(MOST_MOVES)
-        for index in range(weigh_moves(self.board, moves, weights)):
+    def priors(self, means: mcts.Means | None = None) -> Iterator[tuple[int, float]]:
+        moves, weights = mcts.scratch(MOST_MOVES), mcts.scratch(MOST_MOVES, np.float64)
+        for index in range(weigh_moves(self, means, moves, weights)):
             move = int(moves[index])
             yield move, 0.0 if self._spoils_won_ending(move) else float(weights[index])
 

@@ -1,4 +1,4 @@
-"""Linear models whose every term has a middlegame and an endgame weight, and the file that holds them."""
+"""The file of fitted weights, and linear models whose every term has a middlegame and an endgame weight."""
 
 import os
 from collections.abc import Iterable, Sequence

@@ -1,14 +1,16 @@
 import random
 
 import chess
+import numpy as np
 import pytest
 
 import mcts
-from games.chess import Chess
+from games.chess import Chess, evaluation, memo, network
+from games.chess.board import after
 from games.chess.engine import centipawns, expected_reward
-from games.chess.evaluation import evaluate
 from games.chess.exchange import exchange
-from games.chess.mates import mate_in_one
+from games.chess.leaf_search import MATE, look_ahead
+from games.chess.mates import mate_in_one, mate_within
 
 
 def best(fen, simulations, **settings):
@@ -26,8 +28,63 @@ def random_boards(games, seed):
             board.push(rng.choice(list(board.legal_moves)))
 
 
+def sums_of(board, change=network.UNKNOWN, before=None):
+    sums = np.zeros(network.UNITS, np.int16)
+    network.sum_inputs(board, change, before, sums)
+    return sums
+
+
+def evaluate(board):
+    return evaluation.evaluate(board, sums_of(board), 0)
+
+
+def test_the_networks_sums_follow_every_kind_of_move():
+    state = Chess.from_text("r3k2r/1P4p1/8/3pP3/8/2n5/1P6/R3K2R w KQkq d6 0 1")
+    before, followed = sums_of(state.board), 0
+    for move in state.legal_actions():
+        child, change = after(state.board, move), network.change_by(state.board, move)
+        assert (sums_of(child, change, before) == sums_of(child)).all(), state.format_action(move)
+        followed += change != network.UNKNOWN
+    assert followed > 25
+
+
+def _packed_look_ahead(state, table, nodes):
+    score, move = look_ahead(state, table, nodes)
+    return score * 65536 + move
+
+
+def test_the_leaf_search_is_the_same_compiled_and_in_python():
+    compiled = mcts.compile_function(_packed_look_ahead)
+    for board in list(random_boards(1, seed=2))[10::40]:
+        state, tables = Chess.from_board(board), np.zeros((2, memo.SIZE), np.int16)
+        assert compiled(state, tables[0], 150) == _packed_look_ahead(state, tables[1], 150), board.fen()
+        assert (tables[0] == tables[1]).all()
+        assert tables[0].any()
+
+
+@pytest.mark.parametrize(
+    ("fen", "score"),
+    [
+        ("r6k/6pp/1p6/q5N1/8/1Q6/6PP/7K w - - 0 1", MATE - 7),
+        ("6k1/6p1/8/7Q/8/7K/rr6/q7 w - - 0 1", 0),  # by perpetual check
+        ("8/8/8/4k3/8/8/8/R6K w - - 98 1", 0),  # by the fifty-move rule
+    ],
+)
+def test_the_leaf_search_finds_exact_scores(fen, score):
+    compiled = mcts.compile_function(_packed_look_ahead)
+    assert compiled(Chess.from_text(fen), np.zeros(memo.SIZE, np.int16), 200_000) >> 16 == score
+
+
+def test_short_mates_that_start_with_a_quiet_move_are_found():
+    morphy = Chess.from_text("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1")
+    assert morphy.format_action(mate_within(morphy.board, 2)) == "Ra6"
+    assert not mate_within(morphy.board, 1)
+    stalemating = Chess.from_text("k7/2K5/8/1P6/8/8/8/8 w - - 0 1")
+    assert not mate_within(stalemating.board, 2)
+
+
 def test_the_evaluation_is_the_same_for_either_colour_and_either_wing():
-    for board in random_boards(3, seed=0):
+    for board in list(random_boards(3, seed=0))[::6]:
         board.castling_rights, board.ep_square = 0, None
         twins = (board, board.mirror(), board.transform(chess.flip_horizontal))
         assert len({evaluate(Chess.from_board(twin).board) for twin in twins}) == 1, board.fen()

@@ -1,4 +1,4 @@
-"""The trainer's arithmetic, on a few positions and without the compiler."""
+"""The trainer's arithmetic, on a few positions."""
 
 import random
 
@@ -9,13 +9,13 @@ from scipy.special import expit
 import mcts
 from games.chess import Chess, evaluation, network, priors, weights
 from games.chess.board import Board
-from games.chess.training import linear, residual, self_play
+from games.chess.training import policy, self_play, values
 from games.chess.training.self_play import CENTIPAWNS_A_LOGIT
 
 
 @pytest.fixture(autouse=True)
 def interpreted(monkeypatch):
-    monkeypatch.setattr(mcts, "compile_function", lambda function: function)
+    monkeypatch.setattr(mcts, "compile_function", lambda f: lambda boards, *rest: f(boards.tolist(), *rest))
 
 
 @pytest.fixture(scope="module")
@@ -38,37 +38,38 @@ def shipped(name):
     return weights.stored(name, None)
 
 
-def test_the_trainer_sees_the_evaluation_that_the_engine_computes(games):
-    (batch,) = linear.evaluation_batches(*games, np.full(len(games[0]), 0.5))
-    (sample,) = residual.samples([batch], shipped("evaluation"))
-    layers = shipped("hidden") / network.ONE, shipped("biases") / network.ONE, shipped("output") / 100
-    trained = residual._forward(sample, *layers)[1] * CENTIPAWNS_A_LOGIT
-    played = [evaluation.evaluate(Board(*fields)) for fields in batch.boards.tolist()]
-    assert len(played) > 40
-    assert trained == pytest.approx(played, abs=2)
+def test_the_trainer_sees_the_network_that_the_engine_computes(games):
+    expected = []
+    for fields in games[0].tolist():
+        board, sums = Board(*fields), np.zeros(network.UNITS, np.int16)
+        network.sum_inputs(board, network.UNKNOWN, None, sums)
+        score = evaluation.material_lead(board) + network.output(sums, evaluation.game_phase(board))
+        expected.append(expit(score / CENTIPAWNS_A_LOGIT))
+    rows = values.samples(*games, np.array(expected))
+    layers = tuple((shipped(name) / scale).astype(np.float32) for name, scale in values.SCALES.items())
+    assert len(rows) > 40
+    assert values.mean_squared_error(rows, layers) < 0.01**2
 
 
 def test_the_trainer_sees_the_priors_that_the_engine_computes(games):
-    (batch,) = linear.prior_batches(*games)
+    (batch,) = policy.batches(*games)
     states = [Chess(Board(*fields)) for fields in games[0].tolist()]
     played = [
         priors.promise(state.board, priors.outlook(state.board), move, None)
         for state in states
         for move in state.legal_actions()
     ]
-    assert linear.logits(batch, shipped("priors")) * priors.LOGIT == pytest.approx(played, abs=0.6)
-    assert batch.labels.sum() == len(states)
+    assert policy.logits(batch, shipped("priors")) * priors.LOGIT == pytest.approx(played, abs=0.6)
+    assert batch.was_played.sum() == len(states)
 
 
 def test_fitting_lowers_each_loss(games):
-    labels = np.random.default_rng(0).uniform(size=len(games[0]))
-    values = list(linear.evaluation_batches(*games, labels))
-    for terms, batches in ((evaluation.TERMS, values), (priors.TERMS, linear.prior_batches(*games))):
-        fitted = linear.fit(terms, batches, spread=100, roughness=100, step=4, steps=100)
-        assert linear.loss(batches, fitted) < 0.8 * linear.loss(batches, np.array(terms.guesses))
-    samples = residual.samples(values, shipped("evaluation"))
-    before, after = (residual.loss(samples, residual.fit(samples, epochs)) for epochs in (1, 300))
-    assert after < 0.9 * before
+    batches = policy.batches(*games)
+    guessed = policy.loss(batches, np.array(priors.TERMS.guesses))
+    assert policy.loss(batches, policy.fit(batches, steps=100)) < 0.8 * guessed
+    rows = values.samples(*games, np.random.default_rng(0).uniform(size=len(games[0])))
+    before, after = (values.fit(rows, rows, epochs)[1] for epochs in (1, 300))
+    assert after < 0.5 * before
 
 
 def test_labels_are_td_lambda_returns():
@@ -83,4 +84,4 @@ def test_a_weights_file_of_another_format_is_refused(tmp_path, monkeypatch):
     np.savez(tmp_path / "other.npz", format=99)
     monkeypatch.setenv(weights.PATH_VARIABLE, str(tmp_path / "other.npz"))
     with pytest.raises(ValueError, match="format 1"):
-        evaluation.TERMS.load()
+        priors.TERMS.load()

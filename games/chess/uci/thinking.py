@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from games.chess import Chess
-from games.chess.history import NO_HISTORY
-from games.chess.state import FIFTY_MOVES
+from games.chess.history import FIFTY_MOVES, NO_HISTORY
 from games.chess.uci import report
 from games.chess.uci.limits import Limits
 

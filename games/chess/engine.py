@@ -18,9 +18,10 @@ from mcts import Means
 if TYPE_CHECKING:
     from games.chess.state import Chess
 
-_LEAST_TIMED_NODES, _LARGE_LEAF, _MOST_NODES = 200, 5000, 20_000  # of a leaf
+_LEAST_TIMED_NODES, _MOST_TIMED_NODES = 200, 200_000  # of a leaf
+_LARGE_LEAF, _HUGE_LEAF = 5000, 40_000  # nodes beside which a mate in two, and in three, is cheap to seek
 _NODES_A_SECOND = 2_500_000  # about half the real rate, since a leaf's last iteration runs over
-_HALF_WAY, _DECISIVE = 350.0, 300  # centipawns
+_HALF_WAY = 350.0  # centipawns
 _TEMPERATURE = 1.5
 _BEST_MOVE_BONUS = 0.6
 _CENTIPAWNS_A_LOGIT, _MOST_BETTER, _MOST_WORSE = 50, 20, 120  # for a move's score against its position's
@@ -41,8 +42,9 @@ def _memo_and_nodes(means: Means | None) -> tuple[Any, int]:
     """A longer search has larger leaves. Python's speed, with no means, allows only the captures."""
     if means is None:
         return np.zeros(memos.SIZE, np.int16), 0
+    most = _MOST_TIMED_NODES if means.seconds < math.inf else _HUGE_LEAF  # else `stop` would have to wait
     in_time = max(means.seconds * _NODES_A_SECOND, _LEAST_TIMED_NODES)
-    return means.workspace, int(min(1 + 4 * math.sqrt(means.simulations), in_time, _MOST_NODES))
+    return means.workspace, int(min(1 + 4 * math.sqrt(means.simulations), in_time, most))
 
 
 def _short_mate(state: Chess, length: int) -> int:
@@ -66,8 +68,7 @@ def weigh_moves(state: Chess, means: Means | None, moves: Any, weights: Any) -> 
     """List the legal moves, weighted by their looks and by a short search of each. Returns their number."""
     memo, nodes = _memo_and_nodes(means)
     score, best = _assess(state, memo, nodes)
-    is_promising = score > _DECISIVE or is_hemmed_in(state.board)
-    if nodes == _MOST_NODES and is_promising and score < MATE - 5 and (key := _short_mate(state, 3)):
+    if nodes >= _HUGE_LEAF and score < MATE - 5 and (key := _short_mate(state, 3)):
         score, best = MATE - 5, key
     count, view, total = list_legal(state.board, moves), outlook(state.board), 0.0
     if score >= MATE_FOUND and best:  # all mates have one reward, so only this keeps the tree on the shortest

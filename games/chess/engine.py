@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from games.chess import memo as memos
+from games.chess.evaluation import MATING_NET
 from games.chess.history import FIFTY_MOVES
 from games.chess.leaf_search import MATE, MATE_FOUND, look_ahead, probe
 from games.chess.mates import is_hemmed_in, mate_within
 from games.chess.moves import list_legal
 from games.chess.priors import LOGIT, outlook, promise
-from mcts import Means
+from mcts import Means, bit_count
 
 if TYPE_CHECKING:
     from games.chess.state import Chess
 
 _LEAST_TIMED_NODES, _MOST_TIMED_NODES = 200, 200_000  # of a leaf
 _LARGE_LEAF, _HUGE_LEAF = 5000, 40_000  # nodes beside which a mate in two, and in three, is cheap to seek
+_MOPPING_UP_NODES = 2500  # the least that mates a bare king surely
 _NODES_A_SECOND = 2_500_000  # about half the real rate, since a leaf's last iteration runs over
 _HALF_WAY = 350.0  # centipawns
 _TEMPERATURE = 1.5
@@ -67,11 +69,13 @@ def leaf_reward(state: Chess, means: Means | None) -> float:
 def weigh_moves(state: Chess, means: Means | None, moves: Any, weights: Any) -> int:
     """List the legal moves, weighted by their looks and by a short search of each. Returns their number."""
     memo, nodes = _memo_and_nodes(means)
-    score, best = _assess(state, memo, nodes)
+    is_mopping_up = nodes > 0 and bit_count(state.board.them) == 1
+    score, best = _assess(state, memo, max(nodes, _MOPPING_UP_NODES * is_mopping_up))
     if nodes >= _HUGE_LEAF and score < MATE - 5 and (key := _short_mate(state, 3)):
         score, best = MATE - 5, key
     count, view, total = list_legal(state.board, moves), outlook(state.board), 0.0
-    if score >= MATE_FOUND and best:  # all mates have one reward, so only this keeps the tree on the shortest
+    # Here progress is worth so little reward that means would hide it, so the tree keeps to the best move.
+    if best and score >= (MATING_NET if is_mopping_up else MATE_FOUND):
         for index in range(count):
             weights[index] = float(moves[index] == best)
         return count

@@ -8,6 +8,9 @@ from games.chess.board import Board, our_king, their_king, turned
 from games.chess.weights import OPENING_PHASE
 from mcts import bit_count
 
+MATING_NET = 1000
+"""The least score against a bare king that can be mated by force."""
+
 _CENTRALITY = [min(square % 8, 7 - square % 8) + min(square // 8, 7 - square // 8) for square in range(64)]
 _FULL_SCALE = 16
 
@@ -52,7 +55,7 @@ def _mating_net(board: Board) -> int:
         file = king & 7 if board.diagonal & DARK_SQUARES else 7 - (king & 7)
         cornered = 60 * abs(7 - file - (king >> 3))
     apart = abs((king & 7) - (our_king(board) & 7)) + abs((king >> 3) - (our_king(board) >> 3))
-    return 1000 + material_lead(board) + cornered - 20 * apart
+    return MATING_NET + material_lead(board) + cornered - 20 * apart
 
 
 def evaluate(board: Board, sums: Any, clock: int) -> int:

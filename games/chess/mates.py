@@ -36,13 +36,3 @@ def is_hemmed_in(board: Board) -> bool:
     """Whether their king is short of squares, so that a mate is worth looking for."""
     around, attacked = KING_ATTACKS[their_king(board)], our_coverage(board).once
     return bit_count(around & attacked) >= 2 and bit_count(around & ~(attacked | board.them)) <= 2
-
-
-def lets_king_off(board: Board) -> bool:
-    """Whether the mover, a bare king, is stalemated or can take one of the last two men."""
-    moves = scratch(MOST_MOVES)
-    count = list_legal(board, moves)
-    for index in range(count):
-        if bit_count(board.them) <= 3 and board.them >> (int(moves[index]) >> 6 & 63) & 1:
-            return True
-    return count == 0 and not board.checkers

@@ -15,7 +15,7 @@ from games.chess import notation
 from games.chess.board import OTHER_SIDE, Board, after, insufficient_material
 from games.chess.engine import leaf_reward, weigh_moves
 from games.chess.history import FIFTY_MOVES, NO_HISTORY, has_occurred, may_repeat, remembered
-from games.chess.mates import lets_king_off, mate_in_one
+from games.chess.mates import mate_in_one
 from games.chess.moves import MOST_MOVES, has_move, list_legal, random_move
 from games.chess.tree_policy import ChessPUCT
 from mcts.diagram import Diagram
@@ -84,15 +84,7 @@ class Chess(_ChessFields):
     def priors(self, means: mcts.Means | None = None) -> Iterator[tuple[int, float]]:
         moves, weights = mcts.scratch(MOST_MOVES), mcts.scratch(MOST_MOVES, np.float64)
         for index in range(weigh_moves(self, means, moves, weights)):
-            move = int(moves[index])
-            yield move, 0.0 if self._spoils_won_ending(move) else float(weights[index])
-
-    def _spoils_won_ending(self, move: int) -> bool:
-        """Against a bare king, progress is worth so little that one blunder in a mean would hide it."""
-        if mcts.bit_count(self.board.them) > 1:
-            return False
-        child = self.play(move)
-        return child.has_occurred(1) or lets_king_off(child.board)
+            yield int(moves[index]), float(weights[index])
 
     def has_occurred(self, times: int) -> bool:
         """Whether this position was on the board at least so many times before."""

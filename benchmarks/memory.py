@@ -38,7 +38,7 @@ def main():
     for state, simulations in (
         (games.ConnectFour(), 2_000_000),
         (games.PGame(2, 40), 2_000_000),
-        (games.Chess(), 20_000),
+        (games.Chess(), 50_000),
     ):
         for name, make in (("textbook", mcts.Agent.textbook), ("default", mcts.Agent)):
             kept.append(make(seed=1, early_stop=False))

@@ -73,12 +73,13 @@ def weigh_moves(state: Chess, means: Means | None, moves: Any, weights: Any) -> 
     score, best = _assess(state, memo, max(nodes, _MOPPING_UP_NODES * is_mopping_up))
     if nodes >= _HUGE_LEAF and score < MATE - 5 and (key := _short_mate(state, 3)):
         score, best = MATE - 5, key
-    count, view, total = list_legal(state.board, moves), outlook(state.board), 0.0
+    count = list_legal(state.board, moves)
     # Here progress is worth so little reward that means would hide it, so the tree keeps to the best move.
     if best and score >= (MATING_NET if is_mopping_up else MATE_FOUND):
         for index in range(count):
             weights[index] = float(moves[index] == best)
         return count
+    view, total = outlook(state.board), 0.0
     depth = int(nodes >= 300) + int(nodes >= 1000) + int(nodes >= _LARGE_LEAF)
     for index in range(count):
         move = int(moves[index])

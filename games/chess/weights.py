@@ -26,18 +26,18 @@ class Terms:
         self.neighbours: list[tuple[int, int]] = []
         """Pairs of terms that fitting should keep alike unless the games say otherwise."""
 
-    def add(self, middlegame: Sequence[float], endgame: Sequence[float] | None = None, row: int = 0) -> int:
+    def add(self, guesses: Sequence[float], row: int = 0) -> int:
         """Add a group of terms and return the index of its first. Each `row` of terms is a smooth curve."""
         first = len(self.guesses)
-        self.guesses += zip(middlegame, middlegame if endgame is None else endgame, strict=True)
+        self.guesses += [(guess, guess) for guess in guesses]
         if row:
-            self.neighbours += [(first + i - 1, first + i) for i in range(len(middlegame)) if i % row]
+            self.neighbours += [(first + i - 1, first + i) for i in range(len(guesses)) if i % row]
         return first
 
-    def add_boards(self, middlegame: Sequence[float], endgame: Sequence[float] | None = None) -> int:
+    def add_boards(self, guesses: Sequence[float]) -> int:
         """Add tables of 64 squares, smooth along ranks and files."""
-        first = self.add(middlegame, endgame, row=8)
-        self.neighbours += [(first + i - 8, first + i) for i in range(len(middlegame)) if i % 64 >= 8]
+        first = self.add(guesses, row=8)
+        self.neighbours += [(first + i - 8, first + i) for i in range(len(guesses)) if i % 64 >= 8]
         return first
 
     def load(self) -> list[int]:

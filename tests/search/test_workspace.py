@@ -42,7 +42,7 @@ def mean_count(agent, state, **budget):
 
 
 def test_a_workspace_lasts_as_long_as_the_tree():
-    agent = mcts.Agent(seed=0, best_line=False)
+    agent = mcts.Agent(seed=0, best_line=False, early_stop=False)  # else an only move gets a millisecond
     assert mean_count(agent, Counter()) == 2
     assert mean_count(agent, Counter()) == 3.5
     agent.reset()

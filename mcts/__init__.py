@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from mcts.bits import Bits, bit_count, highest_bit, lowest_bit, mix, nth_bit, scratch, with_item
+from mcts.bits import Bits, bit_count, highest_bit, lowest_bit, mix, nth_bit, prefetch, scratch, with_item
 from mcts.game import CHANCE, SIMULTANEOUS, Game, GameError, Means
 from mcts.native.marker import compiled
 from mcts.policies import EXP3, EXP3IX, PUCT, UCB1, UCT, Arm, Pull, Thompson, UCB1Tuned, UCBDelta, UCTLaplace
@@ -56,6 +56,7 @@ __all__ = [
     "lowest_bit",
     "mix",
     "nth_bit",
+    "prefetch",
     "scratch",
     "search",
     "with_item",

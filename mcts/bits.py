@@ -49,6 +49,10 @@ def with_item(items: _Tuple, index: int, value: object) -> _Tuple:
     return tuple(changed)  # type: ignore[return-value]
 
 
+def prefetch(array: Any, index: int) -> None:
+    """Have the processor start to load an item of a flat array that is read soon. Any index will do."""
+
+
 def scratch(length: int, dtype: Any = None) -> Any:
     """Room for `length` numbers (int64 by default), to be written before it is read and not to be returned.
 

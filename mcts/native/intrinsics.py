@@ -189,15 +189,30 @@ def _either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), generate
 
 
-@intrinsic
-def _prefetch(typing: Any, record: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        flag = cgutils.int32_t
-        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-        builder.call(function, [given[0], flag(0), flag(3), flag(1)])  # for reading, into every cache, data
+def _start_load(builder: Any, address: Any) -> None:
+    flag = cgutils.int32_t
+    function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+    address = builder.bitcast(address, cgutils.voidptr_t)
+    builder.call(function, [address, flag(0), flag(3), flag(1)])  # for reading, into every cache, data
 
-    return types.void(record), generate
+
+@intrinsic
+def _prefetch_record(typing: Any, record: Any) -> Any:
+    return types.void(record), lambda context, builder, _, given: _start_load(builder, given[0])
+
+
+@intrinsic
+def _prefetch_item(typing: Any, array: Any, index: Any) -> Any:
+    if not isinstance(array, types.Array):
+        raise errors.TypingError("prefetch() needs an array")
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        _start_load(
+            builder, builder.gep(context.make_array(array)(context, builder, given[0]).data, given[1:])
+        )
+
+    return types.void(array, types.int64), generate
 
 
 @intrinsic
@@ -220,6 +235,7 @@ TABLE: dict[Any, Any] = {
     bits.bit_count: bit_count,
     bits.highest_bit: highest_bit,
     bits.lowest_bit: lowest_bit,
+    bits.prefetch: _prefetch_item,
     bits.scratch: _scratch,
     bits.with_item: _with_item,
     machine.array_at: _array_at,
@@ -229,7 +245,7 @@ TABLE: dict[Any, Any] = {
     machine.either: _either,
     machine.exchange: _exchange,
     machine.neighbour: _neighbour,
-    machine.prefetch: _prefetch,
+    machine.prefetch: _prefetch_record,
     machine.present: _present,
     machine.record_at: _record_at,
     machine.signed: _signed,

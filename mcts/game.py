@@ -52,6 +52,8 @@ class Means(NamedTuple):
     """The search's budget; huge if it has none."""
     seconds: float
     """How long this call may take without harm to the deadline; infinite if there is none."""
+    depth: int
+    """The plies from the root of the search to this state."""
 
 
 _brief = reprlib.Repr()

@@ -3,11 +3,11 @@
 import math
 
 from mcts.core import records as r
-from mcts.core.expansion import accept_moves, ask, has_listed_moves, new_node
+from mcts.core.expansion import accept_moves, ask, has_listed_moves, is_weighted, new_node
 from mcts.core.records import Worker
 from mcts.core.search import simulate
 from mcts.core.summary import summarise
-from mcts.core.tree import activate, child_of, clear, find
+from mcts.core.tree import activate, child_of, clear, find, label_edges
 
 _MOST_FOLLOWERS = 4096
 _FOLLOWER_WORK = 100_000  # edges read in the search for the new root
@@ -62,7 +62,16 @@ def _follow(worker: Worker, node: int) -> bool:
     if not node or not has_listed_moves(worker, node) or tree.nodes[node].visits > r.MOST_VISITS // 2:
         return False
     tree.root = activate(tree, node)
+    if tree.root and worker.weighs_moves:
+        _renew_priors(worker)
     return tree.root != 0
+
+
+def _renew_priors(worker: Worker) -> None:
+    """A game may weigh the root's moves with more care than it did when the node was made."""
+    tree, moves = worker.tree[0], worker.desk.moves
+    if all(tree.edges[tree.root + 1 + at].action == moves.items[at] for at in range(moves.count)):
+        label_edges(tree, tree.root, moves, is_weighted(worker))
 
 
 def _list_followers(worker: Worker) -> int:

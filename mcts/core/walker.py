@@ -87,7 +87,7 @@ def game_kernel(cls: Any, rules: Rules) -> Callable[[Desk, int], int]:
 
     def means(desk: Desk) -> Means:
         workspace = array_at(desk.workspace, workspace_length, workspace_dtype)
-        return Means(workspace, desk.simulations, _leaf_seconds(desk))
+        return Means(workspace, desk.simulations, _leaf_seconds(desk), desk.trail.count)
 
     def follow_trail(desk: Desk) -> Any:
         trail, at = desk.trail, desk.reached

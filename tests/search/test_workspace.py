@@ -82,3 +82,44 @@ class Namesakes(NamedTuple):
 def test_a_games_constants_do_not_replace_the_searchs_fields():
     result = mcts.search(Namesakes(), simulations=1000)
     assert (result.action, result.proven) == (2, 1)
+
+
+@mcts.compiled
+class Fickle(NamedTuple):
+    """It favours move 1 at the root, and move 0 elsewhere. A leaf is worth its depth."""
+
+    ply: int = 0
+    line: int = 0
+
+    players = 1
+    workspace = (1, np.int16)
+
+    def player(self):
+        return 0
+
+    def legal_actions(self):
+        return range(2)
+
+    def play(self, action):
+        return Fickle(self.ply + 1, (2 * self.line + action) & 1023)
+
+    def rewards(self):
+        return None
+
+    def evaluate(self, means=None):
+        if means is None:
+            return (0.0,)
+        mcts.prefetch(means.workspace, 1 << 40)
+        return (float(means.depth),)
+
+    def priors(self, means=None):
+        yield 0, 3.0
+        yield 1, 9.0 if means is not None and means.depth == 0 else 1.0
+
+
+def test_a_game_knows_its_depth_and_weighs_a_reused_root_anew():
+    agent, state = mcts.Agent(seed=0, best_line=False, early_stop=False), Fickle(ply=5)
+    assert agent.search(state, simulations=1).value == 1
+    result = agent.search(state.play(agent.search(state, simulations=30).action), simulations=1)
+    assert sum(child.visits for child in result.children) > 10
+    assert {child.action: child.prior for child in result.children} == {0: 0.25, 1: 0.75}

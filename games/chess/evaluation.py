@@ -58,11 +58,16 @@ def _mating_net(board: Board) -> int:
     return MATING_NET + material_lead(board) + cornered - 20 * apart
 
 
-def evaluate(board: Board, sums: Any, clock: int) -> int:
-    """`sums` is the network's first layer for this board. A lead fades as the fifty-move rule comes near."""
-    score = material_lead(board) + network.output(sums, game_phase(board))
+def evaluate(board: Board, sums: Any) -> int:
+    """`sums` is the network's first layer for this board."""
+    score = material_lead(board) + network.output(board, sums, game_phase(board))
     leader = board.us if score > 0 else board.them
     chances = _FULL_SCALE if board.pawns & leader else _chances_without_pawns(board, leader)
     if bit_count((board.us | board.them) ^ leader) == 1 and chances and _officer_points(board, leader) >= 5:
         return _mating_net(board) if score > 0 else -_mating_net(turned(board))
-    return score * chances // _FULL_SCALE * (256 - clock) >> 8
+    return score * chances // _FULL_SCALE
+
+
+def faded(score: int, clock: int) -> int:
+    """A lead fades as the fifty-move rule comes near, but for one that a mate will follow."""
+    return score if abs(score) >= MATING_NET else score * (256 - clock) >> 8

@@ -47,6 +47,6 @@ def exchange(board: Board, move: int) -> int:
     return max(at_least, min(at_most, balance))
 
 
-def loses_material(board: Board, move: int) -> bool:
+def loses_more_than(board: Board, move: int, allowance: int) -> bool:
     risked = WORTH[(move >> 12 or piece_on(board, move & 63)) & 7]
-    return material_gain(board, move) < risked and exchange(board, move) < 0
+    return risked - material_gain(board, move) > allowance and exchange(board, move) < -allowance

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from games.chess import memo as memos
-from games.chess import network
+from games.chess import network, pruning
 from games.chess.attacks import PAWN
 from games.chess.board import Board, after, piece_on, turned
-from games.chess.evaluation import evaluate
-from games.chess.exchange import exchange, material_gain
+from games.chess.evaluation import evaluate, faded
+from games.chess.exchange import loses_more_than, material_gain
 from games.chess.line import (
     ARRIVAL,
+    BARRED,
     BEST_MOVE,
     BEST_SCORE,
     CLOCK,
@@ -30,9 +30,10 @@ from games.chess.line import (
     start,
     step,
 )
-from games.chess.memo import AT_LEAST, AT_MOST, EXACTLY, position_key
+from games.chess.memo import AT_LEAST, AT_MOST, EXACTLY, UNSEEN, position_key
 from games.chess.moves import MOST_MOVES, has_move, is_legal
-from games.chess.ordering import OTHERS, REMEMBERED, is_noisy, list_stage, rank_others, take_best
+from games.chess.ordering import OTHERS, REMEMBERED, WINNING, is_noisy, list_stage, rank_others, take_best
+from games.chess.pruning import FUTILE_CAPTURE
 from mcts import scratch
 
 if TYPE_CHECKING:
@@ -43,19 +44,8 @@ MATE = 30_000
 MATE_FOUND = MATE - 1000
 
 _MOST_TRIED = 32
-_LATENESS = [
-    int(64 * math.log(max(depth, 1)) * math.log(tried + 1)) for depth in range(32) for tried in range(32)
-]
-# Margins, in centipawns: a base, and more for each ply of depth.
-_SURE, _SURE_A_PLY = 42, 58
-_FUTILE, _FUTILE_A_PLY = 63, 38
-_FUTILE_CAPTURE = 150
-_QUIET_RISK_A_PLY, _CAPTURE_RISK_A_PLY = 84, 112
-# These count 64ths: of a ply that a late move or a pass is reduced by, and of a quiet move that is tried.
-_LATE, _LATE_SLOPE, _MERIT_SLOPE = 132, 37, 44
-_PASS, _PASS_A_PLY = 232, 29
-_WIDTH, _WIDTH_SLOPE = 266, 70
-_WINDOW = 25  # centipawns on each side of the score expected
+_CAPTURE_MERIT = 5500  # what a losing capture counts as, where late moves are reduced
+_WINDOW = 15  # centipawns on each side of the score expected
 _HARD_LIMIT = 3  # times the nodes that were asked for
 _LEAST_HARD_LIMIT = 2000
 
@@ -71,11 +61,18 @@ def _settles(bound: int, score: int, alpha: int, beta: int) -> bool:
 
 def _learn(board: Board, memo: Any, rows: Any, refutation: int, failed: Any, count: int, depth: int) -> None:
     """Credit the quiet move that ended a node's search, and debit those tried before it."""
-    amount = min(300 * depth - 100, 2000)
+    amount = min(400 * depth - 100, 2400)
     memos.credit(memo, rows, piece_on(board, refutation & 63), refutation, amount)
     for index in range(count):
         move = int(failed[index])
         memos.credit(memo, rows, piece_on(board, move & 63), move, -amount)
+
+
+def _standing(board: Board, line: Any, memo: Any, ply: int, evaluation: int) -> int:
+    """What a position is taken to be worth before any move. In check, what it was two plies earlier."""
+    if board.checkers:
+        return int(line[STANDING + ply - 2])
+    return faded(evaluation, int(line[CLOCK + ply])) + memos.usual_error(memo, board)
 
 
 def search(
@@ -86,85 +83,94 @@ def search(
     `change` leads here from the board whose network sums are `before`. At depth 0 only captures are tried.
     """
     line[NODES] += 1
-    key = line[KEY + ply] = position_key(board)
+    sums = scratch(network.UNITS, np.int16)
+    network.sum_inputs(board, change, before, sums)  # first, while the memo's bucket is on its way
     if ply > 0 and is_drawn(board, line, ply):
         return 0
     if MATE - ply - 1 <= alpha:
         return alpha
+    key, barred = int(line[KEY + ply]), int(line[BARRED + ply])
     in_check, is_main = board.checkers != 0, beta - alpha > 1
-    remembered, known, known_depth, bound = memos.look_up(memo, key)
-    known = _plies_later(known, -ply)
+    remembered, known, known_depth, bound, evaluation = memos.look_up(memo, key)
+    known, bound = _plies_later(known, -ply), 0 if barred else bound
     if ply > 0 and known_depth >= depth and _settles(bound, known, alpha, beta):
         return known
 
-    sums = scratch(network.UNITS, np.int16)
-    network.sum_inputs(board, change, before, sums)
-    standing = line[STANDING + ply] = evaluate(board, sums, int(line[CLOCK + ply]))
+    if evaluation == UNSEEN and not in_check:
+        evaluation = evaluate(board, sums)
+        memos.store(memo, key, 0, 0, 0, 0, evaluation)
+    standing = line[STANDING + ply] = _standing(board, line, memo, ply, evaluation)
     if ply >= DEEPEST:
         return standing
-    improving = int(not in_check and standing > line[STANDING + ply - 2])
+    improving = int(standing > line[STANDING + ply - 2])
     has_officers = board.us & ~(board.pawns | board.kings) != 0
     if not has_officers and not in_check and not has_move(board):
         return 0
-    best, best_move, first_alpha = ply - MATE, 0, alpha
+    best, best_move, first_alpha, is_finite = ply - MATE, 0, alpha, abs(known) < MATE_FOUND
     if not in_check:
-        hope = known if abs(known) < MATE_FOUND and _settles(bound, known, standing, standing) else standing
+        hope = known if is_finite and _settles(bound, known, standing, standing) else standing
         if depth == 0:
             best, alpha = hope, max(alpha, hope)
             if hope >= beta:
                 return hope
-        elif not is_main and hope >= beta > -MATE_FOUND:
-            if hope - _SURE - _SURE_A_PLY * (depth - improving) >= beta:
+        elif not is_main and not barred and hope >= beta > -MATE_FOUND:
+            if hope - pruning.sure_margin(depth, improving) >= beta:
                 return (hope + beta) >> 1
             if depth >= 2 and has_officers and line[ARRIVAL + ply]:
-                step(line, ply, 0, True)
-                left = max(depth - (_PASS + _PASS_A_PLY * depth >> 6) - min((hope - beta) // 200, 2), 0)
-                passed = turned(board)
+                passed, left = turned(board), pruning.depth_after_pass(depth, hope - beta)
+                step(line, ply, position_key(passed), 0, True)
                 score = -search(passed, network.UNCHANGED, sums, line, memo, ply + 1, left, -beta, 1 - beta)
                 if score >= beta:
                     return score if score < MATE_FOUND else beta
-    depth -= int(depth >= 4 and not remembered)
+    depth -= int(depth >= 3 and not remembered)
+
+    # The remembered move gets another ply if all others fall well short of it.
+    is_singular = False
+    if depth >= 8 and 0 < ply < DEEPEST // 3 and bound & AT_LEAST and known_depth >= depth - 3 and is_finite:
+        line[BARRED + ply], bar = remembered, known - 2 * depth
+        score = search(board, change, before, line, memo, ply, depth - 1 >> 1, bar - 1, bar)
+        line[BARRED + ply], is_singular = 0, score < bar
+        if score >= bar >= beta:
+            return bar
 
     rows = memos.merit_rows(line[SIDE] ^ ply & 1, line[ARRIVAL + ply], line[ARRIVAL + ply - 1])
     line[KILLER + ply + 1] = 0
     moves, quiets = scratch(MOST_MOVES), scratch(_MOST_TRIED)
-    tried, quiets_tried, widest = 0, 0, (_WIDTH + _WIDTH_SLOPE * depth * depth) * (1 + improving) >> 6
-    if depth == 0 and not in_check and not is_noisy(board, remembered):
+    tried, quiets_tried, widest = 0, 0, pruning.most_late_moves(depth, improving, is_main)
+    is_quiescent = depth == 0 and not in_check
+    if is_quiescent and not is_noisy(board, remembered):
         remembered = 0
-    for stage in range(REMEMBERED + int(not remembered), OTHERS + int(depth > 0 or in_check)):
-        is_futile = not in_check and standing + _FUTILE + _FUTILE_A_PLY * depth <= alpha
-        count = list_stage(board, moves, stage, remembered)
+    for stage in range(REMEMBERED + int(barred != 0 or not remembered), OTHERS + int(not is_quiescent)):
+        count = list_stage(board, moves, stage, barred or remembered)
         if stage == OTHERS:
+            is_futile = not in_check and standing + pruning.futile_margin(depth) <= alpha
             only_forcing = is_futile and not is_main and has_officers
             count = rank_others(board, moves, count, memo, rows, line[KILLER + ply], only_forcing)
             best = max(best, standing) if only_forcing else best
         for index in range(count):
-            may_prune = ply > 0 and best > -MATE_FOUND
-            if stage == OTHERS and may_prune and (depth == 0 or index >= widest + 3 * is_main):
+            may_prune = stage == OTHERS and ply > 0 and best > -MATE_FOUND
+            if may_prune and (depth == 0 or index >= widest):
                 break
             move = take_best(moves, count - index)
             is_quiet, piece = not is_noisy(board, move), piece_on(board, move & 63)
-            if (
-                depth == 0
-                and not in_check
-                and standing + material_gain(board, move) + _FUTILE_CAPTURE <= alpha
-            ):
-                best = max(best, standing + material_gain(board, move) + _FUTILE_CAPTURE)
+            if is_quiescent and (most := standing + material_gain(board, move) + FUTILE_CAPTURE) <= alpha:
+                best = max(best, most)
                 continue
-            risk = (_QUIET_RISK_A_PLY if is_quiet else _CAPTURE_RISK_A_PLY) * depth
-            if stage == OTHERS and may_prune and exchange(board, move) < -risk:
+            allowance = pruning.allowed_loss(depth, is_quiet) if may_prune else 0
+            if (may_prune or stage == WINNING) and loses_more_than(board, move, allowance):
                 continue
             if not is_legal(board, move):
                 continue
             child, child_change = after(board, move), network.change_by(board, move)
-            checks = child.checkers != 0
-            step(line, ply, memos.arrival(piece, move), is_quiet and piece != PAWN)
-            left = max(depth - 1 + int(checks and depth > 0), 0)
-            reduction = 0
+            step(line, ply, position_key(child), memos.arrival(piece, move), is_quiet and piece != PAWN)
+            memos.expect(memo, int(line[KEY + ply + 1]))
+            is_extended = child.checkers != 0 or (is_singular and stage == REMEMBERED)
+            left, reduction = depth if is_extended else max(depth - 1, 0), 0
             if stage == OTHERS and depth >= 2 and tried > is_main:
-                late = _LATE + (_LATE_SLOPE * _LATENESS[min(depth, 31) * 32 + min(tried, 31)] >> 6)
-                late -= _MERIT_SLOPE * memos.merit(memo, rows, piece, move) >> 12 if is_quiet else 64
-                reduction = max(min((late >> 6) - is_main - improving, left - 1), 0)
+                merit = memos.merit(memo, rows, piece, move) if is_quiet else _CAPTURE_MERIT
+                reduction = max(
+                    min(pruning.reduction(depth, tried, merit) - is_main - improving, left - 1), 0
+                )
             # A later move must first beat `alpha` in a reduced search, and then in a narrow one.
             ceiling = alpha + 1 if tried and depth else beta
             while True:
@@ -192,30 +198,40 @@ def search(
                 quiets_tried += 1
         if best >= beta:
             break
+    if barred:
+        return max(best, first_alpha)
     if best == ply - MATE and not in_check:
         return 0
     found = AT_LEAST if best >= beta else EXACTLY if best > first_alpha else AT_MOST
     if depth + 3 > known_depth or (found == EXACTLY and depth > 0):
-        memos.store(memo, key, best_move or remembered, _plies_later(best, ply), depth, found)
+        memos.store(memo, key, best_move or remembered, _plies_later(best, ply), depth, found, evaluation)
+    is_calm = not in_check and not (best_move and is_noisy(board, best_move))
+    if depth > 0 and is_calm and _settles(found, best, standing, standing):
+        memos.note_error(memo, board, best - standing, depth)
     return best
 
 
-def probe(leaf: Chess, memo: Any, depth: int, least: int, most: int) -> int:
-    """The mover's score at one small depth, clipped to a range."""
+def probe(leaf: Chess, memo: Any, depth: int, nodes: int, least: int, most: int) -> int:
+    """The mover's score at one depth, clipped to a range; `least` if that takes too many nodes."""
     line, sums = scratch(LINE_LENGTH), scratch(network.UNITS, np.int16)
-    start(line, leaf, _LEAST_HARD_LIMIT)
+    start(line, leaf, max(nodes, _LEAST_HARD_LIMIT))
     score = search(leaf.board, network.UNKNOWN, sums, line, memo, 0, depth, least, most)
     return least if is_spent(line) else max(least, min(most, score))
+
+
+def is_known(leaf: Chess, memo: Any) -> bool:
+    """Whether `look_ahead` would start from the result of an earlier search."""
+    return memos.look_up(memo, position_key(leaf.board))[3] == EXACTLY
 
 
 def look_ahead(leaf: Chess, memo: Any, nodes: int) -> tuple[int, int]:
     """The mover's score and best move (0 for none), from ever deeper searches of about `nodes` in all."""
     board, line, sums = leaf.board, scratch(LINE_LENGTH), scratch(network.UNITS, np.int16)
     start(line, leaf, max(_HARD_LIMIT * nodes, _LEAST_HARD_LIMIT))
-    _, score, depth, bound = memos.look_up(memo, position_key(board))
+    _, score, depth, bound, _ = memos.look_up(memo, int(line[KEY]))
     if bound != EXACTLY:
         network.sum_inputs(board, network.UNKNOWN, sums, sums)
-        score, depth = evaluate(board, sums, leaf.clock), 0
+        score, depth = faded(evaluate(board, sums), leaf.clock), 0
     line[BEST_SCORE], depth = score, max(depth, min(nodes, 1))
     margin = _WINDOW
     while depth < 32:

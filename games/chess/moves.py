@@ -95,8 +95,11 @@ def _list_targets(moves: Any, count: int, origin: int, targets: int) -> int:
     return count
 
 
-def list_candidates(board: Board, moves: Any, wanted: int, wanted_by_pawns: int) -> int:
-    """Write the candidates that land on the wanted squares into `moves`, and return their number."""
+def list_candidates(board: Board, moves: Any, officers: int, wanted: int, wanted_by_pawns: int) -> int:
+    """Write the candidates that land on the wanted squares into `moves`, and return their number.
+
+    Knights, bishops, rooks and queens move only from the squares in `officers`.
+    """
     count = 0
     useful = _useful_squares(board)
     pawn_targets = _pawn_targets(board, useful)
@@ -113,7 +116,7 @@ def list_candidates(board: Board, moves: Any, wanted: int, wanted_by_pawns: int)
                 for promotion in range(QUEEN, KNIGHT - 1, -1):
                     moves[count] = move | promotion << 12
                     count += 1
-    officers = board.us & ~(board.pawns | board.kings)
+    officers &= board.us & ~(board.pawns | board.kings)
     while officers:
         origin = lowest_bit(officers)
         officers &= officers - 1
@@ -126,7 +129,7 @@ def list_legal(board: Board, moves: Any) -> int:
     king = our_king(board)
     suspects = ALL if board.checkers | board.en_passant else _maybe_pinned(board, king) | 1 << king
     count = 0
-    for index in range(list_candidates(board, moves, ALL, ALL)):
+    for index in range(list_candidates(board, moves, ALL, ALL, ALL)):
         move = int(moves[index])
         if not suspects >> (move & 63) & 1 or is_legal(board, move):
             moves[count] = move

@@ -11,14 +11,18 @@ import numpy as np
 
 from games.chess.attacks import KING, PAWN
 from games.chess.board import Board, is_castling, mirror, piece_on, pieces, their_king
+from games.chess.traits import TRAITS, describe
 from games.chess.weights import OPENING_PHASE, stored
 from mcts import lowest_bit, scratch
 
 INPUTS = 768
 HIDDEN = 128
 UNITS = 2 * HIDDEN
+TRAIT_UNITS = 32
 ONE = 255
 """A hidden unit's 1.0, in integers."""
+TRAIT_SHIFT = 2
+"""The sums over traits have this many more bits."""
 LARGEST_HIDDEN_WEIGHT = 3.5
 """With this, the sum over 32 men and the bias fits in 16 bits."""
 OUTPUT_STEP = 2
@@ -39,9 +43,10 @@ _SHARES = np.linspace(0, 1, OPENING_PHASE + 1)
 _NOISE = np.random.default_rng(0).integers(-9, 10, (INPUTS, HIDDEN), np.int16)
 _FIRST_LAYER = np.pad(stored("hidden", _NOISE), ((0, 1024 - INPUTS), (0, 0)))
 _BIASES = stored("biases", np.full(HIDDEN, 80, np.int16))
-_OUTPUT = np.rint(np.c_[_SHARES, 1 - _SHARES] @ stored("output", np.c_[_NOISE[:2], -_NOISE[:2]])).astype(
-    np.int16
-)
+_TRAIT_LAYER = stored("traits", np.zeros((TRAITS, TRAIT_UNITS), np.int16))
+_TRAIT_BIASES = stored("trait_biases", np.zeros(TRAIT_UNITS, np.int16))
+_ENDS = stored("output", np.c_[_NOISE[:2], -_NOISE[:2], _NOISE[:2, :TRAIT_UNITS]])
+_OUTPUT = np.rint(np.c_[_SHARES, 1 - _SHARES] @ _ENDS).astype(np.int16)
 
 
 def _input(piece: int, is_theirs: int, square: int) -> int:
@@ -106,11 +111,35 @@ def sum_inputs(board: Board, change: int, before: Any, sums: Any) -> None:
             )
 
 
-def output(sums: Any, phase: int) -> int:
-    """Centipawns for the side to move."""
+def _weigh_units(sums: Any, count: int, phase: int, first: int) -> int:
     total = np.int32(0)
-    for unit in range(UNITS):
+    for unit in range(count):
         # The casts change no value. They let the compiler work on many units at once.
         activation = int(min(max(sums[unit], np.int16(0)), np.int16(ONE)))
-        total = np.int32(total + int(np.int16(activation * int(_OUTPUT[phase, unit]))) * activation)
-    return (int(total) * OUTPUT_STEP + ONE * ONE // 2) // (ONE * ONE)
+        weight = int(_OUTPUT[phase, first + unit])
+        total = np.int32(total + int(np.int16(activation * weight)) * activation)
+    return int(total)
+
+
+def _sum_traits(board: Board, sums: Any) -> None:
+    traits = scratch(TRAITS, np.int16)
+    describe(board, traits)
+    for unit in range(TRAIT_UNITS):
+        sums[unit] = _TRAIT_BIASES[unit]
+    # In this order of loops, the compiler unrolls the innermost and works on all units at once.
+    for first in range(0, TRAITS, 16):
+        for unit in range(TRAIT_UNITS):
+            total = sums[unit]
+            for trait in range(16):
+                total = np.int16(total + traits[first + trait] * _TRAIT_LAYER[first + trait, unit])
+            sums[unit] = total
+    for unit in range(TRAIT_UNITS):
+        sums[unit] >>= TRAIT_SHIFT
+
+
+def output(board: Board, sums: Any, phase: int) -> int:
+    """Centipawns for the side to move."""
+    trait_sums = scratch(TRAIT_UNITS, np.int16)
+    _sum_traits(board, trait_sums)
+    total = _weigh_units(sums, UNITS, phase, 0) + _weigh_units(trait_sums, TRAIT_UNITS, phase, UNITS)
+    return (total * OUTPUT_STEP + ONE * ONE // 2) // (ONE * ONE)

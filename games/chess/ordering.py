@@ -14,7 +14,7 @@ from games.chess.attacks import (
     rook_attacks,
 )
 from games.chess.board import Board, piece_on, their_king
-from games.chess.exchange import loses_material, material_gain
+from games.chess.exchange import loses_more_than, material_gain
 from games.chess.moves import list_candidates
 
 REMEMBERED, WINNING, OTHERS = range(3)
@@ -30,8 +30,8 @@ def is_noisy(board: Board, move: int) -> bool:
     return (prey >> (move >> 6 & 63) & 1) + (move >> 12) != 0
 
 
-def _wins_material(board: Board, move: int) -> bool:
-    return is_noisy(board, move) and move >> 12 in (0, QUEEN) and not loses_material(board, move)
+def _is_grasping(board: Board, move: int) -> bool:
+    return is_noisy(board, move) and move >> 12 in (0, QUEEN)
 
 
 def _checking_squares(board: Board) -> tuple[int, int, int, int, int, int, int, int]:
@@ -43,22 +43,28 @@ def _checking_squares(board: Board) -> tuple[int, int, int, int, int, int, int, 
 
 
 def list_stage(board: Board, moves: Any, stage: int, remembered: int) -> int:
-    """List a stage's candidates, and return their number. Those of the last stage are yet to be ranked."""
-    wanted = by_pawns = ALL
+    """List a stage's candidates, and return their number. Those of the last stage are yet to be ranked.
+
+    The winning stage lists losing captures too: most nodes end before each would have to be examined.
+    """
+    officers = wanted = by_pawns = ALL
     if stage == REMEMBERED:
-        wanted = by_pawns = 1 << (remembered >> 6 & 63)
+        officers, wanted = 1 << (remembered & 63), 1 << (remembered >> 6 & 63)
+        by_pawns = wanted
     elif stage == WINNING:
         wanted, by_pawns = board.them, board.them | board.en_passant | RANK_8
     count = 0
-    for index in range(list_candidates(board, moves, wanted, by_pawns)):
+    for index in range(list_candidates(board, moves, officers, wanted, by_pawns)):
         move = int(moves[index])
         if move == remembered:
             if stage == REMEMBERED:
                 moves[0] = move
                 return 1
-        elif stage != REMEMBERED and _wins_material(board, move) == (stage == WINNING):
-            rank = material_gain(board, move) - piece_on(board, move & 63) if stage == WINNING else 0
-            moves[count] = rank * _RANK + move
+        elif stage == WINNING and _is_grasping(board, move):
+            moves[count] = (material_gain(board, move) - piece_on(board, move & 63)) * _RANK + move
+            count += 1
+        elif stage == OTHERS and (not _is_grasping(board, move) or loses_more_than(board, move, 0)):
+            moves[count] = move
             count += 1
     return count
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from games.chess.attacks import (
-    ALL,
     DIAGONAL_LINES,
     KING,
     KING_ATTACKS,
@@ -12,15 +11,15 @@ from games.chess.attacks import (
     QUEEN,
     STRAIGHT_LINES,
     attacks_down,
-    beside,
     between,
     distance,
     piece_attacks,
 )
 from games.chess.board import Board, is_castling, mirror, piece_on, pieces, their_king
-from games.chess.coverage import Coverage, our_coverage, their_coverage
+from games.chess.coverage import Coverage, king_zone, our_coverage, outranked, their_coverage
 from games.chess.evaluation import game_phase
 from games.chess.exchange import exchange, material_gain, victim
+from games.chess.traits import passing_squares
 from games.chess.weights import Terms, Trace, record, tapered
 from mcts import Bits, bit_count, lowest_bit
 
@@ -89,31 +88,19 @@ def _screens(board: Board, square: int) -> int:
     return screens
 
 
-def _passing_squares(board: Board) -> int:
-    """Where a pawn of ours has no enemy pawn ahead on its own or the next file."""
-    stopped = (board.pawns & board.them | beside(board.pawns & board.them)) >> 8
-    for shift in (8, 16, 32):
-        stopped |= stopped >> shift
-    return ALL ^ stopped
-
-
 def outlook(board: Board) -> Outlook:
     ours, theirs = our_coverage(board), their_coverage(board)
-    outranked = board.us & (
-        ~(board.pawns | board.kings) & theirs.by_pawn
-        | board.straight & theirs.by_minor
-        | pieces(board, QUEEN) & theirs.by_rook
-    )
-    endangered = outranked | board.us & ~board.kings & theirs.once & ~ours.once
+    in_peril = board.us & outranked(board, theirs)
+    endangered = in_peril | board.us & ~board.kings & theirs.once & ~ours.once
     queens = pieces(board, QUEEN) & board.them
     return Outlook(
         ours,
         theirs,
-        outranked,
+        in_peril,
         endangered,
         _screens(board, their_king(board)),
         _screens(board, lowest_bit(queens)) if queens else queens,
-        _passing_squares(board),
+        passing_squares(board),
         game_phase(board),
     )
 
@@ -186,7 +173,7 @@ def promise(board: Board, view: Outlook, move: int, trace: Trace) -> int:
 
     free = ~(board.us | theirs.by_pawn)
     score += _term(trace, MOBILITY + kind, bit_count(attacks & free) - bit_count(before & free))
-    zone = KING_ATTACKS[king] | KING_ATTACKS[king] >> 8
+    zone = king_zone(board)
     score += _term(trace, ZONE_ATTACKS + mover, bit_count(attacks & zone) - bit_count(before & zone))
     score += _term(trace, KING_DISTANCE + 8 * mover + distance(target, king), 1)
     score += _term(trace, APPROACH + kind, distance(origin, king) - distance(target, king))

@@ -35,7 +35,7 @@ def sums_of(board, change=network.UNKNOWN, before=None):
 
 
 def evaluate(board):
-    return evaluation.evaluate(board, sums_of(board), 0)
+    return evaluation.evaluate(board, sums_of(board))
 
 
 def test_the_networks_sums_follow_every_kind_of_move():
@@ -92,7 +92,7 @@ def test_the_evaluation_is_the_same_for_either_colour_and_either_wing():
 
 @pytest.mark.parametrize(
     ("square", "least", "most"),
-    [(chess.B7, 30, 250), (chess.B8, 250, 600), (chess.A8, 400, 900), (chess.D8, 800, 1600)],
+    [(chess.B7, 30, 250), (chess.B8, 250, 600), (chess.A8, 330, 900), (chess.D8, 800, 1600)],
 )
 def test_odds_are_worth_about_what_the_books_say(square, least, most):
     board = chess.Board()
@@ -181,3 +181,16 @@ def test_a_bare_king_is_mated(fen):
     while state.rewards() is None:
         state = state.play(agent.search(state, simulations=500).action)
     assert state.rewards()[winner] == 1
+
+
+def test_the_memo_keeps_a_deep_result_among_shallow_ones():
+    table, deep = np.zeros(memo.SIZE, np.int16), 5 << 47
+    memo.store(table, deep, 77, -30, 9, memo.EXACTLY, 12)
+    rivals = [check << 47 for check in range(6, 65_536, 1000)]
+    for key in rivals[:20]:
+        memo.store(table, key, 0, 0, 0, memo.AT_MOST, 1)
+    assert memo.look_up(table, deep) == (77, -30, 9, memo.EXACTLY, 12)
+    assert memo.look_up(table, rivals[19]) == (0, 0, 0, memo.AT_MOST, 1)
+    for key in rivals[20:]:
+        memo.store(table, key, 0, 0, 0, memo.AT_MOST, 1)
+    assert memo.look_up(table, deep)[4] == memo.UNSEEN

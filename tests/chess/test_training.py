@@ -43,12 +43,12 @@ def test_the_trainer_sees_the_network_that_the_engine_computes(games):
     for fields in games[0].tolist():
         board, sums = Board(*fields), np.zeros(network.UNITS, np.int16)
         network.sum_inputs(board, network.UNKNOWN, None, sums)
-        score = evaluation.material_lead(board) + network.output(sums, evaluation.game_phase(board))
+        score = evaluation.material_lead(board) + network.output(board, sums, evaluation.game_phase(board))
         expected.append(expit(score / CENTIPAWNS_A_LOGIT))
-    rows = values.samples(*games, np.array(expected))
+    rows, traits = values.samples(*games, np.array(expected))
     layers = tuple((shipped(name) / scale).astype(np.float32) for name, scale in values.SCALES.items())
     assert len(rows) > 40
-    assert values.mean_squared_error(rows, layers) < 0.01**2
+    assert values.error_and_gradients(rows, traits.astype(np.float32), layers)[0] < 0.01**2
 
 
 def test_the_trainer_sees_the_priors_that_the_engine_computes(games):

@@ -15,7 +15,7 @@ from games.chess.leaf_search import look_ahead
 
 CENTIPAWNS_A_LOGIT = 170
 """Fixes the evaluation's unit: the expected result is the logistic function of the score over this."""
-FORESIGHT = 0.88
+FORESIGHT = 0.8
 """The lambda of TD(lambda): a position's label averages the scores that follow it, and last the result."""
 
 _LONGEST_GAME = 300

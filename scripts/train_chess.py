@@ -28,8 +28,12 @@ GENERATIONS = (
     (28, 200, 58),
     (45, 250, 91),
     (33, 250, 124),
+    (54, 500, 54),
+    (22, 500, 99),
+    (40, 500, 115),
+    (52, 500, 200),
 )
-EPOCHS, LAST_EPOCHS = 5, 16
+EPOCHS, LAST_EPOCHS = 5, 12
 
 
 def make(weights_so_far: Path, step: Callable[..., Any], arguments: dict[Path, tuple[Any, ...]]) -> None:

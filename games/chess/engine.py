@@ -27,7 +27,7 @@ _NODES_A_SECOND = 1_600_000  # about half the real rate, since a leaf's last ite
 _HALF_WAY = 350.0  # centipawns
 _TEMPERATURE = 1.5
 _BEST_MOVE_BONUS = 0.6
-_CENTIPAWNS_A_LOGIT, _MOST_BETTER, _MOST_WORSE = 50, 20, 120  # for a move's score against its position's
+_PRIOR_SCALE, _MOST_BETTER, _MOST_WORSE = 50, 20, 120  # centipawns of a move's score against its position's
 
 
 def expected_reward(score: float) -> float:
@@ -92,7 +92,7 @@ def weigh_moves(state: Chess, means: Means | None, moves: Any, weights: Any) -> 
             reply = probe(
                 state.play(move), memo, depth, nodes // 8, -score - _MOST_BETTER, -score + _MOST_WORSE
             )
-            logits -= (reply + score) / _CENTIPAWNS_A_LOGIT
+            logits -= (reply + score) / _PRIOR_SCALE
         weights[index] = math.exp(min(logits, 20.0))
         total += weights[index]
     # The leaf's value rests on this move, so the tree should look at it first.

@@ -68,6 +68,6 @@ def evaluate(board: Board, sums: Any) -> int:
     return score * chances // _FULL_SCALE
 
 
-def faded(score: int, clock: int) -> int:
-    """A lead fades as the fifty-move rule comes near, but for one that a mate will follow."""
-    return score if abs(score) >= MATING_NET else score * (256 - clock) >> 8
+def faded(board: Board, score: int, clock: int) -> int:
+    """A lead fades as the fifty-move rule comes near, except against a bare king, where only mate helps."""
+    return score if min(bit_count(board.us), bit_count(board.them)) == 1 else score * (256 - clock) >> 8

@@ -72,7 +72,7 @@ def _standing(board: Board, line: Any, memo: Any, ply: int, evaluation: int) -> 
     """What a position is taken to be worth before any move. In check, what it was two plies earlier."""
     if board.checkers:
         return int(line[STANDING + ply - 2])
-    return faded(evaluation, int(line[CLOCK + ply])) + memos.usual_error(memo, board)
+    return faded(board, evaluation, int(line[CLOCK + ply])) + memos.usual_error(memo, board)
 
 
 def search(
@@ -231,7 +231,7 @@ def look_ahead(leaf: Chess, memo: Any, nodes: int) -> tuple[int, int]:
     _, score, depth, bound, _ = memos.look_up(memo, int(line[KEY]))
     if bound != EXACTLY:
         network.sum_inputs(board, network.UNKNOWN, sums, sums)
-        score, depth = faded(evaluate(board, sums), leaf.clock), 0
+        score, depth = faded(board, evaluate(board, sums), leaf.clock), 0
     line[BEST_SCORE], depth = score, max(depth, min(nodes, 1))
     margin = _WINDOW
     while depth < 32:

@@ -1,8 +1,8 @@
 """The value network. Its first layer is kept up to date from move to move, not computed anew.
 
 An input is a man on a square. Each side's view of the board, mirrored so that its king stands on the king's
-side, goes through the same `HIDDEN` units, which are clipped to 0..1 and squared. The output weights are
-tapered between a middlegame and an endgame set.
+side, goes through the same `HIDDEN` units, which are clipped to 0..1 and squared. So are the `TRAIT_UNITS`,
+which see the counts of `traits.py`. The output weights are tapered between a middlegame and an endgame set.
 """
 
 from typing import Any

@@ -61,7 +61,7 @@ def samples(boards: Any, moves: Any, labels: Any) -> Samples:
     """Those of the quiet positions."""
     rows, traits = np.zeros((len(boards), _LABEL + 1), np.int16), np.zeros((len(boards), TRAITS), np.int8)
     count = mcts.compile_function(_describe)(boards, moves, labels, rows, traits)
-    return Samples(rows[:count], traits[:count])
+    return Samples(rows[:count].copy(), traits[:count].copy())
 
 
 @numba.njit(fastmath=True, error_model="numpy")

@@ -45,10 +45,12 @@ def _memo_and_nodes(means: Means | None) -> tuple[Any, int]:
     """A longer search has larger leaves. Python's speed, with no means, allows only the captures."""
     if means is None:
         return np.zeros(memos.SIZE, np.int16), 0
-    most = _MOST_TIMED_NODES if means.seconds < math.inf else _HUGE_LEAF  # else `stop` would have to wait
     in_time = max(means.seconds * _NODES_A_SECOND, _LEAST_TIMED_NODES)
-    nodes = int(min(1 + 4 * math.sqrt(means.simulations), in_time, most))
-    return means.workspace, nodes if means.depth else min(_ROOT_LEAVES * nodes, _MOST_ROOT_NODES)
+    nodes, most = int(min(1 + 4 * math.sqrt(means.simulations), in_time)), _MOST_TIMED_NODES
+    if means.depth == 0:
+        nodes, most = _ROOT_LEAVES * nodes, _MOST_ROOT_NODES
+    # A search without a deadline ends by `stop`, which must not have to wait.
+    return means.workspace, min(nodes, most if means.seconds < math.inf else _HUGE_LEAF)
 
 
 def _short_mate(state: Chess, length: int) -> int:

@@ -27,6 +27,7 @@ TRAITS = 96
 """Half of them are the mover's, and half the other side's."""
 
 _ADVANCE = [0, 0, 0, 1, 2, 4, 6, 0]  # how much a passed pawn counts, by its rank
+_MOST_RUNNING = 16  # more would win no more surely, and could overflow the network's sums
 _FAR_HALF, _FAR_QUEEN_SIDE, _FROM_RANK_4 = 0xFFFFFFFF00000000, 0x0F0F0F0F00000000, 0xFFFFFFFFFF000000
 
 
@@ -140,6 +141,7 @@ def _passed_pawns(board: Board, ours: Coverage, theirs: Coverage, waits: int) ->
         chased += weight * (3 - min(distance(their_king(board), ahead), 5))
         if not board.them & ~(board.pawns | board.kings) and not path & occupied:
             unstoppable |= int(min(7 - (square >> 3), 5) < distance(their_king(board), square | 56) - waits)
+    may_step, may_run = min(may_step, _MOST_RUNNING), min(may_run, _MOST_RUNNING)
     return count, advance, blocked, may_step, may_run, escorted, chased, unstoppable
 
 

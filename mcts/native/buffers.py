@@ -4,7 +4,7 @@ import operator
 from collections import Counter
 from typing import Any
 
-from numba.core import analysis, ir
+from numba.core import ir
 
 from mcts.native import natural
 from mcts.native.machine import fill
@@ -59,11 +59,19 @@ def fill_directly(function: Any, program: Program) -> None:
         _append_without_branches(function, trace(function, making.target)[0])
 
 
+def reachable(blocks: dict[int, Any], starts: list[int]) -> set[int]:
+    """The blocks that may run after those. Numba's `descendents` fails on some loops, by their labels."""
+    found: set[int] = set()
+    latest = set(starts)
+    while latest := {to for at in latest for to in blocks[at].terminator.get_targets()} - found:
+        found |= latest
+    return found
+
+
 def _is_read_after(function: Any, blocks: list[Any], aliases: set[str]) -> bool:
     """In `return captures() or moves`, the first arm fills the buffer before the second is read."""
-    graph = analysis.compute_cfg_from_blocks(function.blocks)
     starts = [label for label, block in function.blocks.items() if any(block is start for start in blocks)]
-    later = [function.blocks[label] for start in starts for label in graph.descendents(start)]
+    later = [function.blocks[label] for label in reachable(function.blocks, starts)]
     return any(block is other for block, _ in users_of(function, aliases) for other in later)
 
 

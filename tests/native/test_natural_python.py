@@ -5,6 +5,7 @@ import itertools
 import math
 import random
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 
 import mcts
 from mcts.check import check_game
+from mcts.native.buffers import reachable
 from mcts.native.sources import Sources
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
@@ -200,6 +202,14 @@ class PrefersTheTop(Rows):
 @pytest.mark.parametrize("state", [TupleBoard(), ArrayBoard(), HighBit(), Rows(), PrefersTheTop()])
 def test_compiled_games_agree_with_python(state):
     assert check_game(state, games=50, seconds=2).compiled
+
+
+def test_blocks_are_reached_through_loops_with_several_ways_in():
+    exits = {0: [1, 2], 1: [2], 2: [1, 3], 3: [], 4: [0]}
+    blocks = {
+        at: SimpleNamespace(terminator=SimpleNamespace(get_targets=to.copy)) for at, to in exits.items()
+    }
+    assert [reachable(blocks, [start]) for start in (0, 2, 3)] == [{1, 2, 3}, {1, 2, 3}, set()]
 
 
 def test_an_assert_does_not_make_the_test_runner_part_of_a_game():

@@ -62,10 +62,8 @@ def our_coverage(board: Board) -> Coverage:
     by_bishop, once, twice, free_bishops, bishops = _add_officers(board, BISHOP, once, twice)
     by_rook, once, twice, free_rooks, rooks = _add_officers(board, ROOK, once, twice)
     by_queen, once, twice, free_queens, queens = _add_officers(board, QUEEN, once, twice)
-    freedom, besiegers = (
-        (free_knights, free_bishops, free_rooks, free_queens),
-        knights + bishops + rooks + queens,
-    )
+    freedom = free_knights, free_bishops, free_rooks, free_queens
+    besiegers = knights + bishops + rooks + queens
     return Coverage(by_pawn, by_knight, by_bishop, by_rook, by_queen, once, twice, freedom, besiegers)
 
 

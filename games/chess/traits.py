@@ -118,16 +118,8 @@ def _structure(board: Board) -> tuple[int, ...]:
 def _passed_pawns(board: Board, ours: Coverage, theirs: Coverage, waits: int) -> tuple[int, ...]:
     occupied, pawns = board.us | board.them, board.pawns & board.us
     left = pawns & passing_squares(board) & ~_and_below(pawns >> 8)
-    count, advance, blocked, may_step, may_run, escorted, chased, unstoppable = (
-        bit_count(left),
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-    )
+    count = bit_count(left)
+    advance = blocked = may_step = may_run = escorted = chased = unstoppable = 0
     while left:
         square = lowest_bit(left) & 63
         left &= left - 1
